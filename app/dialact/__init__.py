@@ -1,0 +1,1 @@
+"""Dialogue acts, slots and values from speech recogniser output."""

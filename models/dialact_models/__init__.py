@@ -1,0 +1,1 @@
+"""The bundled artifacts, their recipes and grammars, and the pronunciation table."""

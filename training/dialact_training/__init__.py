@@ -1,0 +1,1 @@
+"""Corpora, learners, evaluation and studies for dialact."""
