@@ -1,0 +1,3 @@
+from dialact.cli import main
+
+main()

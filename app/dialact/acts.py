@@ -1,0 +1,152 @@
+"""Dialogue acts in the CUED notation, read into and written from flat items."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from dialact.errors import TurnError
+
+NULL = "null"
+INFORM = "inform"
+DONTCARE = "dontcare"
+
+
+class Item(Struct, frozen=True, gc=False, cache_hash=True):
+    """The smallest unit of meaning: `inform(food=thai)`, `request(phone)` or `bye()`."""
+
+    act: str
+    slot: str | None = None
+    value: str | None = None
+
+    def __str__(self) -> str:
+        value = "" if self.value is None else "=" + _quote(self.value)
+        slot = "" if self.slot is None else _quote(self.slot)
+        return f"{_quote(self.act)}({slot}{value})"
+
+
+class Argument(NamedTuple):
+    """What stands between an act's commas: `slot`, `slot=value`, `=value` or `slot!=value`."""
+
+    slot: str | None
+    value: str | None
+    negated: bool = False
+
+
+class Reading(NamedTuple):
+    """The whole meaning of a turn."""
+
+    act: str
+    items: tuple[Item, ...]
+
+
+_PLAIN = re.compile(r"[\w.-]+")
+# Possessive quantifiers keep matching linear on any input.
+_NAME = r'\s*+("(?:[^"\\]|\\.)*+"|(?:[^"(),=|!]|!(?!=))*+)\s*+'
+_OPENING = re.compile(_NAME + r"\(", re.DOTALL)
+_ARGUMENT = re.compile(_NAME + r"(?:(!?=)" + _NAME + r")?([,)])", re.DOTALL)
+_SEPARATOR = re.compile(r"\s*(\||\Z)")
+# These acts take no values of their own: `negate(food=thai)` is "no" and then an inform.
+_CARRIERS = frozenset({"ack", "affirm", "bye", "hello", "negate", "reqalts", "reqmore", "thankyou"})
+_SYSTEM_SYNONYMS = {"hello": "welcomemsg", "confirm": "expl-conf", "confreq": "impl-conf"}
+
+
+def _quote(name: str) -> str:
+    return name if _PLAIN.fullmatch(name) else '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
+
+
+def _unquote(name: str) -> str:
+    if name.startswith('"'):
+        return re.sub(r"\\(.)", r"\1", name[1:-1], flags=re.DOTALL)
+    return name.strip()
+
+
+def _parse(text: str) -> Iterator[tuple[str, list[Argument]]]:
+    position = 0
+
+    def expect(pattern: re.Pattern[str], wanted: str) -> re.Match[str]:
+        nonlocal position
+        match = pattern.match(text, position)
+        if match is None or (pattern is _OPENING and not _unquote(match[1])):
+            raise TurnError(
+                f"expected {wanted} at character {position + 1}; "
+                'write acts such as request(food) or offer(name="la tasca")|inform(area=centre)'
+            )
+        position = match.end()
+        return match
+
+    while True:
+        act = _unquote(expect(_OPENING, "an act's name and `(`")[1])
+        arguments, closer = [], ","
+        while closer == ",":
+            slot, sign, value, closer = expect(_ARGUMENT, "slot=value, then `,` or `)`").groups()
+            argument = Argument(_unquote(slot) or None, _unquote(value or "") or None, sign == "!=")
+            if argument.slot or argument.value:
+                arguments.append(argument)
+        yield act, arguments
+        if not expect(_SEPARATOR, "`|` or the end")[1]:
+            return
+
+
+def in_order(items: Iterable[Item]) -> tuple[Item, ...]:
+    """The items without repeats, in the one order that results use."""
+    return tuple(sorted(set(items), key=lambda item: (item.act, item.slot or "", item.value or "")))
+
+
+def spell(reading: Reading) -> str:
+    """The one spelling of a reading whose items are in order."""
+    return "|".join(map(str, reading.items or (Item(reading.act),)))
+
+
+def user_items(act: str, arguments: list[Argument]) -> Iterator[Item]:
+    """The items that one of the user's acts stands for."""
+    if act in _CARRIERS or (not arguments and act not in (NULL, INFORM)):
+        yield Item(act)
+    for position, (slot, value, negated) in enumerate(arguments):
+        if value is None:
+            yield Item(act, slot)
+        elif negated:
+            yield Item("deny", slot, value.lower())
+        elif act in _CARRIERS or act == "request" or (act == "deny" and position > 0):
+            yield Item(INFORM, slot, value.lower())
+        else:
+            yield Item(act, slot, value.lower())
+
+
+def read_semantics(text: str) -> Reading:
+    """Read a user's turn. Its act is `bye` if that is present, else the first."""
+    acts = list(_parse(text))
+    names = [act for act, _ in acts]
+    items = in_order(item for act, arguments in acts for item in user_items(act, arguments))
+    return Reading("bye" if "bye" in names else names[0], items)
+
+
+def _system_items(act: str, arguments: list[Argument]) -> Iterator[Item]:
+    act = _SYSTEM_SYNONYMS.get(act, act)
+    nothing_matches = Argument("name", "none")
+    if act == INFORM and nothing_matches in arguments:
+        act, arguments = "canthelp", [each for each in arguments if each != nothing_matches]
+    if not arguments:
+        yield Item(act)
+    for slot, value, negated in arguments:
+        if negated:
+            yield Item("canthelp.exception" if act == "canthelp" else "deny", slot, value)
+        elif act == INFORM and slot == "name":
+            yield Item("offer", slot, value)
+        elif act == "impl-conf" and value is None:
+            yield Item("request", slot)
+        elif act == "request" and slot == "slot":
+            yield Item(act, value)
+        else:
+            yield Item(act, slot, value)
+
+
+@lru_cache(maxsize=256)  # a dialogue manager says the same few things again and again
+def read_system_act(text: str) -> tuple[Item, ...]:
+    """Read a system's turn, in CUED or DSTC names, into items with DSTC's names."""
+    if not text.strip():
+        return ()
+    acts = _parse(text.lower())
+    return in_order(item for act, arguments in acts for item in _system_items(act, arguments))

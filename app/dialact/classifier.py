@@ -1,0 +1,152 @@
+"""The public entry point: a loaded model that answers turns."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from msgspec.structs import asdict, replace
+
+from dialact.acts import NULL
+from dialact.artifact import Artifact, locate, read_file, unpack
+from dialact.decision import Answer, decide, rules_get_turn
+from dialact.errors import GrammarError, ModelError
+from dialact.intake import turn_of
+from dialact.request import Request, convert
+from dialact.result import Evidence, Explanation, ModelCard, ModelId, Result, WeightedText
+from dialact.rules import RuleMatch, Rules
+from dialact.spellings import Spellings
+from dialact.turn import Turn
+
+
+def context_names(turn: Turn) -> list[str]:
+    """The kinds of context that a turn has: its system acts without their values, and keys."""
+    context = turn.context
+    names = [f"{item.act}({item.slot or ''})" for item in context.system_act]
+    if context.previous_words is not None:
+        names.append("previous_text")
+    if context.speaker_changed is not None:
+        names.append("speaker_changed")
+    if context.duration is not None:
+        names.append("duration")
+    if context.pause is not None:
+        names.append("pause")
+    return names
+
+
+class Classifier:
+    """A model with its rules and thresholds. It never changes, so threads can share it."""
+
+    def __init__(self, artifact: Artifact, version: str, *, threshold: float | None = None) -> None:
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise ModelError(f"the threshold is a probability from 0 to 1, not {threshold}")
+        self.model = ModelId(artifact.name, version)
+        self._artifact = artifact
+        self._scorer = artifact.scorer
+        self._thresholds = artifact.thresholds
+        if threshold is not None:
+            self._thresholds = replace(artifact.thresholds, accept=threshold)
+        self._spellings = Spellings(artifact.spellings)
+        self._known_words = frozenset(artifact.known_words)
+        self._known_context = frozenset(artifact.known_context)
+        self._rules = Rules(artifact.grammar) if artifact.grammar else None
+        # The scorer's acts come first, so that they keep their positions.
+        self.acts = self._scorer.acts if self._scorer else ()
+        if self._rules:
+            self.acts += tuple(sorted({NULL, *self._rules.acts} - {*self.acts}))
+        self.classify(text="warm up")  # builds the lazy tables now, not on the first request
+
+    @classmethod
+    def load(cls, model: str | os.PathLike[str], *, threshold: float | None = None) -> Self:
+        """Load a bundled model by name, or a file. `threshold` replaces the model's own."""
+        path = locate(model)
+        return cls.from_bytes(read_file(path), threshold=threshold, origin=str(path))
+
+    @classmethod
+    def from_bytes(
+        cls, data: bytes, *, threshold: float | None = None, origin: str = "the model"
+    ) -> Self:
+        """Load the contents of a `.dialact` file. `origin` names it in errors."""
+        try:
+            return cls(*unpack(data), threshold=threshold)
+        except (ModelError, GrammarError) as error:
+            raise ModelError(f"cannot load {origin}: {error}") from None
+
+    @property
+    def card(self) -> ModelCard:
+        artifact, scorer = self._artifact, self._scorer
+        return ModelCard(
+            name=self.model.name,
+            version=self.model.version,
+            format=artifact.format,
+            kind=str(scorer.__struct_config__.tag) if scorer else "rules",
+            acts=self.acts,
+            slots=scorer.slots() if scorer else {},
+            features=scorer.feature_sets() if scorer else (),
+            nonzero_weights=scorer.nonzero_weights() if scorer else 0,
+            has_grammar=bool(artifact.grammar),
+            thresholds=asdict(self._thresholds),
+            examples=artifact.examples,
+            provenance=artifact.provenance,
+        )
+
+    def classify(
+        self,
+        text: str | None = None,
+        *,
+        nbest: Sequence[str | Mapping[str, Any]] | None = None,
+        cnet: Sequence[Sequence[Mapping[str, Any]]] | None = None,
+        context: Mapping[str, Any] | None = None,
+        explain: bool = False,
+    ) -> Result:
+        """Classify one turn. The arguments are the keys of a `/classify` request."""
+        request = convert({"text": text, "nbest": nbest, "cnet": cnet, "context": context}, Request)
+        return self.classify_turn(turn_of(request), explain=explain)
+
+    def classify_turn(self, turn: Turn, *, explain: bool = False) -> Result:
+        """Classify a turn that is already validated."""
+        turn = self._spellings.apply(turn)
+        scores = self._scorer.score(turn) if self._scorer else None
+        known = 1 - len(self.unknown_words(turn)) / len(turn.words) if turn.words else 0.0
+        match = None
+        if self._rules and rules_get_turn(turn, scores, known, self._thresholds):
+            match = self._rules.interpret(turn)
+        answer = decide(turn, self.acts, scores, known, match, self._thresholds)
+        return Result(
+            answer.ranking[0].act,
+            answer.ranking[0].prob,
+            answer.verdict == "accepted",
+            answer.source,
+            answer.ranking,
+            answer.items,
+            answer.parses,
+            " ".join(turn.words),
+            self.model,
+            self._explain(turn, answer, match) if explain else None,
+        )
+
+    def _explain(self, turn: Turn, answer: Answer, match: RuleMatch | None) -> Explanation:
+        evidence: tuple[Evidence, ...] = ()
+        if self._scorer and answer.source == "model":
+            evidence = self._scorer.explain(turn, self.acts.index(answer.ranking[0].act))
+        network = None
+        if turn.network is not None:
+            network = tuple(
+                tuple(WeightedText(word, prob) for prob, word in bin_.arcs) for bin_ in turn.network
+            )
+        return Explanation(
+            verdict=answer.verdict,
+            evidence=evidence,
+            rule_parse=match.trace if match else None,
+            unknown_words=tuple(self.unknown_words(turn)),
+            unknown_context=tuple(self.unknown_context(turn)),
+            hypotheses=tuple(WeightedText(" ".join(h.words), h.prob) for h in turn.hypotheses),
+            network=network,
+        )
+
+    def unknown_words(self, turn: Turn) -> list[str]:
+        """The words of the best hypothesis that the model has never seen."""
+        return [word for word in turn.words if word not in self._known_words]
+
+    def unknown_context(self, turn: Turn) -> list[str]:
+        """The parts of the context that the model has never seen, and so ignores."""
+        return [name for name in context_names(turn) if name not in self._known_context]

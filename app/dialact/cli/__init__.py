@@ -1,0 +1,36 @@
+"""The `dialact` command. Each subcommand imports what it needs when it runs, to start quickly."""
+
+import sys
+
+import typer
+
+from dialact.cli.classify import classify
+from dialact.cli.inspect import inspect
+from dialact.cli.training import fetch, study, train
+from dialact.errors import DialactError
+
+app = typer.Typer(
+    help="Dialogue acts, slots and values from speech recogniser output.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(classify)
+app.command()(inspect)
+app.command()(fetch)
+app.command()(train)
+app.command()(study)
+
+_TRAINING_PACKAGES = ("joblib", "matplotlib", "numba", "rich", "scipy", "sklearn", "yaml")
+
+
+def main() -> None:
+    try:
+        app(prog_name="dialact")
+    except (DialactError, OSError) as error:
+        sys.exit(f"dialact: {error}")
+    except ModuleNotFoundError as error:
+        if error.name not in _TRAINING_PACKAGES:
+            raise
+        sys.exit(f"dialact: this needs {error.name}; install dialact with the extra `train`")

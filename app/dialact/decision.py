@@ -1,0 +1,88 @@
+"""Who answers a turn, the model or the rules, and whether the caller should act on it."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from dialact.acts import NULL, Reading, spell
+from dialact.result import Parse, RankedAct, ScoredItem, Source, Verdict
+from dialact.rules import RuleMatch
+from dialact.scorers import Scores
+from dialact.turn import Turn
+
+RANKING_LENGTH = 5
+_Share = Annotated[float, Meta(ge=0, le=1)]
+
+
+class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
+    """When an answer is accepted, and when the rules get the turn."""
+
+    accept: _Share = 0.0  # the least probability of an accepted reading
+    known_words: _Share = 0.0  # the least share of its words that the model has seen
+    rules_below: _Share = 0.0  # the probability under which the rules get the turn
+    rules_coverage: _Share = 0.6  # the least share of the words that a rule must cover
+    # How often the rules had the act, and the whole reading, of held-out turns that they answered.
+    rules_confidence: _Share | None = None
+    rules_certainty: _Share | None = None
+
+
+class Answer(Struct, frozen=True, gc=False):
+    verdict: Verdict
+    source: Source
+    ranking: tuple[RankedAct, ...]
+    items: tuple[ScoredItem, ...] = ()
+    parses: tuple[Parse, ...] = ()
+
+
+def rules_get_turn(turn: Turn, scores: Scores | None, known: float, limits: Thresholds) -> bool:
+    """`known` is the share of the turn's words that the model has seen."""
+    return bool(turn.words) and (not scores or not known or scores.certainty < limits.rules_below)
+
+
+def decide(
+    turn: Turn,
+    acts: tuple[str, ...],
+    scores: Scores | None,
+    known: float,
+    match: RuleMatch | None,
+    limits: Thresholds,
+) -> Answer:
+    """`match` is what the rules found, if they got the turn."""
+    if match and match.coverage >= limits.rules_coverage:
+        return _rules_answer(match, limits, measured=known > 0)
+    if scores is None:
+        return Answer(
+            "not_understood" if turn.words else "silence", "rules", (RankedAct(NULL, None),)
+        )
+
+    order = (-scores.acts).argsort(kind="stable")[:RANKING_LENGTH].tolist()
+    probs = scores.acts.tolist()
+    ranking = tuple([RankedAct(acts[act], probs[act]) for act in order])
+    verdict: Verdict = "accepted"
+    if not turn.words:
+        verdict = "silence"
+    elif ranking[0].act == NULL:
+        verdict = "not_understood"
+    elif known < limits.known_words:
+        verdict = "unknown_words"
+    elif scores.certainty < limits.accept:
+        verdict = "unsure"
+    return Answer(verdict, "model", ranking, scores.items, scores.parses)
+
+
+def _rules_answer(match: RuleMatch, limits: Thresholds, *, measured: bool) -> Answer:
+    # Held-out turns say nothing about words that only the grammar knows.
+    confidence = limits.rules_confidence if measured else None
+    certainty = limits.rules_certainty if measured else None
+    verdict: Verdict = "accepted"
+    if match.act == NULL:
+        verdict = "not_understood"
+    elif certainty is not None and certainty < limits.accept:
+        verdict = "unsure"
+    return Answer(
+        verdict,
+        "rules",
+        (RankedAct(match.act, confidence),),
+        tuple(ScoredItem(item.act, item.slot, item.value, None) for item in match.items),
+        (Parse(spell(Reading(match.act, match.items)), certainty, match.items),),
+    )

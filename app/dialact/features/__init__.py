@@ -1,0 +1,52 @@
+"""Each feature set, defined once for training and serving."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialact.features import dialogue, hypotheses, network
+from dialact.features.settings import FeatureSettings
+from dialact.features.vocabulary import ROOT, Tally, Vocabulary
+from dialact.turn import Turn
+
+__all__ = ["FEATURE_SETS", "FeatureSettings", "Vocabulary", "check_sets", "extract"]
+
+FeatureSet = Callable[[Turn, FeatureSettings, Tally], None]
+
+FEATURE_SETS: dict[str, FeatureSet] = {
+    "best_words": hypotheses.best_words,
+    "nbest_words": hypotheses.nbest_words,
+    "best_phones": hypotheses.best_phones,
+    "nbest_phones": hypotheses.nbest_phones,
+    "length": hypotheses.length,
+    "first_word": hypotheses.first_word,
+    "network_words": network.network_words,
+    "system_act": dialogue.system_act,
+}
+
+
+def check_sets(settings: FeatureSettings) -> None:
+    """Raise `ValueError` if the settings name a feature set that does not exist."""
+    for name in settings.sets:
+        if name not in FEATURE_SETS:
+            raise ValueError(f"unknown feature set {name!r}; use {', '.join(FEATURE_SETS)}")
+
+
+def extract(
+    turn: Turn, settings: FeatureSettings, vocabulary: Vocabulary
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The vocabulary's nodes that occur in a turn, and their values."""
+    counts: dict[int, float] = {}
+    children = vocabulary.children
+    for name in settings.sets:
+        root = children[ROOT].get(name)
+        if root is not None:
+            FEATURE_SETS[name](turn, settings, Tally(children, root, counts))
+    nodes = np.fromiter(counts, np.intp, len(counts))
+    values = np.fromiter(counts.values(), np.float64, len(counts))
+    if settings.scaling == "sqrt":
+        np.sqrt(values, out=values)
+    elif settings.scaling == "presence":
+        np.minimum(values, 1.0, out=values)
+    return nodes, values

@@ -1,0 +1,59 @@
+"""Features of the N-best list (Chen, Wang and Rudnicky 2013, sections 2.3 and 4.6)."""
+
+from collections.abc import Sequence
+
+from dialact.features.settings import FeatureSettings
+from dialact.features.vocabulary import Tally
+from dialact.pronunciations import PHONES
+from dialact.text import Words
+from dialact.turn import Hypothesis, Turn
+
+_LONGEST_LENGTH = 12
+
+
+def weighted_hypotheses(turn: Turn, settings: FeatureSettings) -> Sequence[Hypothesis]:
+    """The hypotheses that are read, each with its weight."""
+    hypotheses = turn.hypotheses[: settings.depth]
+    if settings.weighting == "equal":
+        return [Hypothesis(hypothesis.words, 1.0) for hypothesis in hypotheses]
+    return hypotheses
+
+
+def phones_of(words: Words) -> list[str]:
+    phones: list[str] = []
+    for word in words:
+        phones += PHONES[word]
+    return phones
+
+
+def best_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """W1 in the paper."""
+    tally.add_ngrams(turn.words, 1.0, settings.order)
+
+
+def nbest_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """WN in the paper."""
+    for hypothesis in weighted_hypotheses(turn, settings):
+        tally.add_ngrams(hypothesis.words, hypothesis.prob, settings.order)
+
+
+def best_phones(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """P1 in the paper."""
+    tally.add_ngrams(phones_of(turn.words), 1.0, settings.order)
+
+
+def nbest_phones(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """PN in the paper."""
+    for hypothesis in weighted_hypotheses(turn, settings):
+        tally.add_ngrams(phones_of(hypothesis.words), hypothesis.prob, settings.order)
+
+
+def length(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    for hypothesis in weighted_hypotheses(turn, settings):
+        tally.add((str(min(len(hypothesis.words), _LONGEST_LENGTH)),), hypothesis.prob)
+
+
+def first_word(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    for hypothesis in weighted_hypotheses(turn, settings):
+        if hypothesis.words:
+            tally.add(hypothesis.words[:1], hypothesis.prob)

@@ -1,0 +1,103 @@
+"""Every shape that a classifier answers with."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from dialact.acts import Item
+
+Source = Literal["model", "rules"]
+Verdict = Literal["accepted", "silence", "not_understood", "unknown_words", "unsure"]
+
+
+class RankedAct(Struct, frozen=True, gc=False):
+    act: str
+    prob: float | None
+
+
+class ScoredItem(Struct, frozen=True, gc=False):
+    """An item with the probability that the turn holds it."""
+
+    act: str
+    slot: str | None
+    value: str | None
+    prob: float | None
+
+
+class Parse(Struct, frozen=True, gc=False):
+    """One reading of the whole turn."""
+
+    semantics: str
+    prob: float | None
+    items: tuple[Item, ...]
+
+
+class ModelId(Struct, frozen=True, gc=False):
+    name: str
+    version: str
+
+
+class Term(Struct, frozen=True):
+    """`contribution` is `value` times `weight`."""
+
+    feature: str
+    value: float
+    weight: float
+    contribution: float
+
+
+class Evidence(Struct, frozen=True):
+    """Why `target`, an act or an item, has its score. The terms add up to the score."""
+
+    target: str
+    score: float
+    terms: tuple[Term, ...]
+
+
+class WeightedText(Struct, frozen=True):
+    text: str
+    prob: float
+
+
+class Explanation(Struct, frozen=True):
+    """The evidence, and the turn as it was understood."""
+
+    verdict: Verdict
+    evidence: tuple[Evidence, ...]
+    rule_parse: str | None
+    unknown_words: tuple[str, ...]
+    unknown_context: tuple[str, ...]
+    hypotheses: tuple[WeightedText, ...]
+    network: tuple[tuple[WeightedText, ...], ...] | None
+
+
+class Result(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a turn means. If `accepted` is false, ask again rather than act on it."""
+
+    act: str
+    confidence: float | None
+    accepted: bool
+    source: Source
+    ranking: tuple[RankedAct, ...]
+    items: tuple[ScoredItem, ...]
+    parses: tuple[Parse, ...]
+    text: str
+    model: ModelId
+    explain: Explanation | None = None
+
+
+class ModelCard(Struct, frozen=True):
+    """What a model is, what it can answer, and where it came from."""
+
+    name: str
+    version: str
+    format: int
+    kind: str
+    acts: tuple[str, ...]
+    slots: dict[str, tuple[str, ...]]
+    features: tuple[str, ...]
+    nonzero_weights: int
+    has_grammar: bool
+    thresholds: dict[str, float | None]
+    examples: tuple[dict[str, Any], ...]
+    provenance: dict[str, Any]

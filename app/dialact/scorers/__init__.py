@@ -1,0 +1,8 @@
+"""The kinds of trained model that an artifact can hold."""
+
+from dialact.scorers.base import Scorer, Scores
+from dialact.scorers.linear import LinearScorer
+
+__all__ = ["AnyScorer", "Scorer", "Scores"]
+
+AnyScorer = LinearScorer

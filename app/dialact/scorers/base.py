@@ -1,0 +1,66 @@
+"""The interface that every learner's output has."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from dialact.result import Evidence, Parse, ScoredItem, Term
+from dialact.turn import Turn
+
+Floats = NDArray[np.float64]
+
+
+class Scores(Struct, frozen=True, gc=False):
+    """Probabilities of a scorer's acts. `items` and the first parse belong to the likeliest."""
+
+    acts: Floats
+    items: tuple[ScoredItem, ...] = ()
+    parses: tuple[Parse, ...] = ()
+
+    @property
+    def certainty(self) -> float:
+        """The probability that the whole answer is right."""
+        return (self.parses[0].prob or 0.0) if self.parses else float(self.acts.max())
+
+
+class Scorer(Struct, tag_field="kind", dict=True, eq=False, forbid_unknown_fields=True):
+    """A trained model. Its fields are what an artifact stores.
+
+    A subclass checks them in `__post_init__`, raising `ValueError`, so that a scorer that
+    loads cannot fail on a turn.
+    """
+
+    acts: Annotated[tuple[str, ...], Meta(min_length=1)]
+
+    def score(self, turn: Turn) -> Scores:
+        raise NotImplementedError
+
+    def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
+        """The evidence for `acts[act]`, then for each of its items."""
+        raise NotImplementedError
+
+    def feature_sets(self) -> tuple[str, ...]:
+        raise NotImplementedError
+
+    def nonzero_weights(self) -> int:
+        raise NotImplementedError
+
+    def slots(self) -> dict[str, tuple[str, ...]]:
+        """The values that each slot can take."""
+        return {}
+
+
+def softmax(scores: Floats) -> Floats:
+    odds: Floats = np.exp(scores - scores.max())
+    odds /= odds.sum()
+    return odds
+
+
+def evidence_for(target: str, factors: Iterable[tuple[str, float, float]]) -> Evidence:
+    """Sum (feature, value, weight) factors into a score, with the strongest terms first."""
+    terms = [Term(name, value, weight, value * weight) for name, value, weight in factors if weight]
+    terms.sort(key=lambda term: -abs(term.contribution))
+    return Evidence(target, sum(term.contribution for term in terms), tuple(terms))
