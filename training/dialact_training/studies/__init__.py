@@ -1,0 +1,1 @@
+"""Repeats of the two papers' experiments."""
