@@ -62,7 +62,7 @@ def fit_thresholds(
 
     matches = [
         (position, match)
-        for position in np.flatnonzero(certainty < _CERTAINTIES[-1])
+        for position in np.flatnonzero(certainty < _CERTAINTIES[-1]).tolist()
         if (match := rules.interpret(data.held_out[position].turn))
     ]
     if not matches:

@@ -27,7 +27,7 @@ def load_data(
     text_column: str | None = None,
     label_column: str | None = None,
 ) -> Dataset:
-    """Read a file, or part of a corpus. A corpus comes with its dev split when it is for training."""
+    """Read a file, or part of a corpus. For training, a corpus brings its dev split."""
     corpus = corpus_of(data)
     if corpus is None:
         if not Path(data).exists():
