@@ -1,0 +1,6 @@
+"""Penalised multinomial logistic regression on sparse matrices. See docs/solver.md."""
+
+from dialact_training.solver.estimator import SparseLogLinear
+from dialact_training.solver.penalties import PenaltyName
+
+__all__ = ["PenaltyName", "SparseLogLinear"]

@@ -1,0 +1,63 @@
+"""The element-wise penalties: none, lasso, ridge and elastic net (equations 4 to 6)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dialact_training.solver.compiled import Floats, Indices, compiled
+from dialact_training.solver.design import WorkingSet
+from dialact_training.solver.penalties.base import Mask, shrink, shuffled
+from dialact_training.solver.quadratic import Quadratic, move, slope
+
+
+class ElasticNet(NamedTuple):
+    """l1 |W|_1 + l2 |W|^2 / 2."""
+
+    l1: float
+    l2: float
+
+    def admit(self, gradient: Floats, chosen: Mask) -> None:
+        _admit(gradient.ravel(), chosen.ravel(), self.l1)
+
+    def restrict(self, working: WorkingSet) -> "_Restricted":
+        return _Restricted(self.l1, self.l2, working.runs)
+
+
+class _Restricted(NamedTuple):
+    l1: float
+    l2: float
+    runs: Indices
+
+    def value(self, weights: Floats) -> float:
+        return _value(weights, self.l1, self.l2)
+
+    def prox(self, point: Floats) -> Floats:
+        return (point - np.clip(point, -self.l1, self.l1)) / (1.0 + self.l2)
+
+    def sweep(self, model: Quadratic, seed: int) -> float:
+        return _sweep(model, self.runs, self.l1, self.l2, seed)
+
+
+@compiled
+def _admit(gradient: Floats, chosen: Mask, l1: float) -> None:
+    for key in range(len(gradient)):
+        chosen[key] |= abs(gradient[key]) > l1
+
+
+@compiled
+def _value(weights: Floats, l1: float, l2: float) -> float:
+    total = 0.0
+    for position in range(len(weights)):
+        total += l1 * abs(weights[position]) + 0.5 * l2 * weights[position] ** 2
+    return total
+
+
+@compiled
+def _sweep(model: Quadratic, runs: Indices, l1: float, l2: float, seed: int) -> float:
+    largest = 0.0
+    for run in shuffled(len(runs) - 1, seed):
+        for position in range(runs[run], runs[run + 1]):
+            curvature = model.curvature[position]
+            pull = curvature * model.weights[position] - slope(model, position)
+            largest = max(largest, move(model, position, shrink(pull, l1) / (curvature + l2)))
+    return largest
