@@ -5,6 +5,7 @@ import sys
 import typer
 
 from dialact.cli.classify import classify
+from dialact.cli.evaluate import evaluate
 from dialact.cli.inspect import inspect
 from dialact.cli.training import fetch, study, train
 from dialact.errors import DialactError
@@ -20,6 +21,7 @@ app.command()(classify)
 app.command()(inspect)
 app.command()(fetch)
 app.command()(train)
+app.command()(evaluate)
 app.command()(study)
 
 _TRAINING_PACKAGES = ("joblib", "matplotlib", "numba", "rich", "scipy", "sklearn", "yaml")

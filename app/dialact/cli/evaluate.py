@@ -1,0 +1,52 @@
+"""`dialact evaluate`: how good a model is, and whether it beats another."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from dialact.classifier import Classifier
+
+
+def evaluate(
+    model: Annotated[str, typer.Argument(help="A bundled model's name, or a .dialact file.")],
+    data: Annotated[str, typer.Argument(help="A labelled file, or CORPUS[:SPLIT[:VIEW]].")],
+    against: Annotated[str | None, typer.Option(help="A model to compare it with.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
+    report: Annotated[Path | None, typer.Option(help="A folder for a report with plots.")] = None,
+    threshold: Annotated[
+        float | None, typer.Option(help="Replaces the first model's own threshold.")
+    ] = None,
+    text_column: Annotated[str | None, typer.Option(help="The column of the turns.")] = None,
+    label_column: Annotated[str | None, typer.Option(help="The column of the labels.")] = None,
+) -> None:
+    """Score a model on labelled turns, just as the service would answer them."""
+    from dialact_training.corpora import load_data
+    from dialact_training.evaluation import answer, compare, measure
+    from dialact_training.evaluation.tables import as_text, tables
+
+    classifier = Classifier.load(model, threshold=threshold)
+    rival = Classifier.load(against) if against else None
+    examples = load_data(data, "test", text_column=text_column, label_column=label_column).train
+    outcomes = answer(classifier, examples)
+    figures, comparison, runs = measure(outcomes), None, {model: outcomes}
+    if against and rival:
+        runs[against] = answer(rival, examples)
+        comparison = compare(outcomes, runs[against], (model, against))
+
+    if as_json:
+        document = msgspec.structs.asdict(figures) | {"against": comparison}
+        print(msgspec.json.format(msgspec.json.encode(document)).decode())
+    else:
+        print(*map(as_text, tables(figures, comparison)), sep="\n\n")
+        if comparison:
+            print(f"\n{comparison.verdict}")
+    if unknown := sorted({example.act for example in examples} - {*classifier.acts}):
+        shown = ", ".join(map(repr, unknown[:10]))
+        print(f"{model} lacks {len(unknown)} of the data's labels: {shown}", file=sys.stderr)
+    if report:
+        from dialact_training.evaluation.plots import write_report
+
+        print(f"Wrote {write_report(report, figures, comparison, runs)}", file=sys.stderr)

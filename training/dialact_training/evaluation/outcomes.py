@@ -1,0 +1,45 @@
+"""A model's answers beside the true ones."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dialact.acts import Item
+from dialact.classifier import Classifier
+from dialact.errors import DataError
+from dialact.result import Result
+from dialact_training.dataset import Example
+from dialact_training.progress import progress
+
+
+class Outcome(NamedTuple):
+    true: Example
+    result: Result
+
+    @property
+    def act_right(self) -> bool:
+        return self.result.act == self.true.act
+
+    @property
+    def items(self) -> list[Item]:
+        return [Item(item.act, item.slot, item.value) for item in self.result.items]
+
+    @property
+    def items_right(self) -> bool:
+        return set(self.items) == set(self.true.items or ())
+
+
+def answer(classifier: Classifier, examples: Sequence[Example]) -> list[Outcome]:
+    """Classify each example as the service would."""
+    if not examples:
+        raise DataError("there are no labelled turns to evaluate on")
+    return [
+        Outcome(example, classifier.classify_turn(example.turn))
+        for example in progress(examples, f"Running {classifier.model.name}")
+    ]
+
+
+def with_items(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """The outcomes whose items are labelled, or none if the model gives only acts."""
+    if not any(outcome.result.parses for outcome in outcomes):
+        return []
+    return [outcome for outcome in outcomes if outcome.true.items is not None]

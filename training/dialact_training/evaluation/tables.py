@@ -1,0 +1,106 @@
+"""An evaluation as tables, for a terminal or a report."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dialact_training.evaluation.comparison import Comparison
+from dialact_training.evaluation.figures import Calibration, Evaluation, Share
+
+_SHOWN_CONFUSIONS = 10
+_ABSENT = "-"
+
+
+class Table(NamedTuple):
+    title: str
+    header: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+
+
+def _cell(figure: Share | Calibration | float | None) -> str:
+    match figure:
+        case None:
+            return _ABSENT
+        case Share():
+            return f"{figure.value:.2%} ({100 * figure.low:.1f} to {100 * figure.high:.1f})"
+        case Calibration():
+            return f"{figure.error:.4f}"
+    return f"{figure:.2%}"
+
+
+def _summary(figures: Evaluation) -> dict[str, str]:
+    rows: dict[str, Share | Calibration | float | None] = {
+        "Accuracy (95% interval)": figures.accuracy,
+        "Macro F1": figures.macro_f1,
+        "Calibration error": figures.calibration,
+        "Accepted": figures.accepted,
+        "Accuracy of accepted turns": figures.accuracy_accepted,
+    }
+    if figures.null_refused:
+        rows |= {
+            "Not null: accuracy": figures.in_scope_accuracy,
+            "Not null: accepted": figures.in_scope_accepted,
+            "Not null: right and accepted": figures.in_scope_right_and_accepted,
+            "Null: refused": figures.null_refused,
+        }
+    if items := figures.items:
+        rows |= {
+            "Item precision": items.precision,
+            "Item recall": items.recall,
+            "Item F1": items.f1,
+            "Exact set": items.exact,
+            "Exact set, turns with items": items.exact_with_items,
+            "Exact set, accepted turns": items.exact_accepted,
+            "Calibration error of items": items.calibration,
+            "Calibration error of top parses": items.parse_calibration,
+        }
+    if figures.rules_accuracy:
+        rows |= {
+            "Answered by rules": figures.rules_answered,
+            "Accuracy of rules": figures.rules_accuracy,
+        }
+    return {name: _cell(figure) for name, figure in rows.items()}
+
+
+def tables(figures: Evaluation, comparison: Comparison | None) -> Iterator[Table]:
+    """The details come first, so that a terminal ends on the summary."""
+    yield Table(
+        "Acts",
+        ("Act", "Turns", "Precision", "Recall", "F1"),
+        [
+            (act.act, f"{act.turns:,}", _cell(act.precision), _cell(act.recall), _cell(act.f1))
+            for act in figures.acts
+        ],
+    )
+    if worst := figures.confusions[:_SHOWN_CONFUSIONS]:
+        rows = [(each.true, each.predicted, f"{each.turns:,}") for each in worst]
+        yield Table("Worst confusions", ("True act", "Taken for", "Turns"), [*rows])
+
+    models = [figures, comparison.other] if comparison else [figures]
+    columns = [_summary(each) for each in models]
+    names = dict.fromkeys(name for column in columns for name in column)
+    yield Table(
+        f"Summary of {figures.turns:,} turns",
+        ("Measure", *(f"{each.model.name} {each.model.version}" for each in models)),
+        [(name, *(column.get(name, _ABSENT) for column in columns)) for name in names],
+    )
+    if comparison:
+        yield Table(
+            "Turns that only one model has right (McNemar's exact test)",
+            ("Measure", "First", "Second", "p"),
+            [
+                (each.measure, f"{each.wins:,}", f"{each.losses:,}", f"{each.p_value:.2g}")
+                for each in comparison.differences
+            ],
+        )
+
+
+def printable(label: str) -> str:
+    """A label in which no control character can move a terminal's cursor."""
+    return label if label.isprintable() else repr(label)
+
+
+def as_text(table: Table) -> str:
+    lines = [[printable(cell) for cell in line] for line in (table.header, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    aligned = ("  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join([table.title, *aligned])
