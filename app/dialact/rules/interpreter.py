@@ -1,0 +1,99 @@
+"""Parses a turn's hypotheses and lets them vote."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from dialact.acts import NULL, Item, Reading
+from dialact.errors import TooLargeError
+from dialact.phoenix import Parse, Parser, format_parse, read_grammar
+from dialact.rules.convention import Convention
+from dialact.text import words_of
+from dialact.turn import Turn
+
+MAX_HYPOTHESES = 10
+NEGLIGIBLE = 0.05  # Of the best hypothesis's probability.
+# The least that a hypothesis with words counts for, as a share of its probability. Words that
+# the grammar cannot read are more often misheard than meaningless.
+LEAST_WEIGHT = 0.1
+
+
+class RuleMatch(Struct, frozen=True):
+    """The rules' reading of a turn.
+
+    `support` is the share of the probability that reads this way, among the hypotheses parsed.
+    `coverage` is the share of those hypotheses' words that their parses cover, weighted by
+    probability. `trace` is Phoenix's output for the likeliest of them.
+    """
+
+    act: str
+    items: tuple[Item, ...]
+    coverage: float
+    support: float
+    trace: str
+
+
+class _Vote(NamedTuple):
+    prob: float
+    weight: float
+    reading: Reading = Reading(NULL, ())
+    coverage: float = 0.0
+    parse: Parse = Parse((), ())
+
+
+class Rules:
+    """A grammar, given as the texts of its files, that reads turns. Threads can share it."""
+
+    def __init__(self, sources: Mapping[str, str]) -> None:
+        grammar = read_grammar(sources)
+        self._parser = Parser(grammar, words_of)
+        self._convention = Convention(grammar)
+        self.acts = self._convention.acts
+        self.words = self._parser.words
+        self.warnings = grammar.warnings
+
+    def interpret(self, turn: Turn) -> RuleMatch | None:
+        """The reading with most weight behind it, or None if the turn matches no rule."""
+        votes = list(self._votes(turn))
+        acts: dict[str, float] = {}
+        readings: dict[Reading, float] = {}
+        for vote in votes:
+            acts[vote.reading.act] = acts.get(vote.reading.act, 0.0) + vote.weight
+            readings[vote.reading] = readings.get(vote.reading, 0.0) + vote.weight
+        # The act goes first, so that hypotheses that differ only in a value back each other.
+        act = max(acts, key=acts.__getitem__)
+        if act == NULL:
+            return None
+        winner = max((each for each in readings if each.act == act), key=readings.__getitem__)
+        behind = [vote for vote in votes if vote.reading == winner]
+        prob = sum(vote.prob for vote in behind)
+        return RuleMatch(
+            act=act,
+            items=winner.items,
+            coverage=sum(vote.prob * vote.coverage for vote in behind) / prob,
+            support=prob / sum(vote.prob for vote in votes),
+            trace=format_parse(behind[0].parse),
+        )
+
+    def _votes(self, turn: Turn) -> Iterator[_Vote]:
+        ruled_out = self._convention.frames_ruled_out(turn.context.system_act)
+        for hypothesis in turn.hypotheses[:MAX_HYPOTHESES]:
+            words, prob = hypothesis.words, hypothesis.prob
+            if prob < NEGLIGIBLE * turn.hypotheses[0].prob:
+                return
+            if not words:
+                yield _Vote(prob, prob)
+                continue
+            try:
+                tied = self._parser.parse(words, without=ruled_out)
+            except TooLargeError:  # Too long or ambiguous for the grammar, so no rule matches.
+                yield _Vote(prob, prob)
+                return
+            if not tied:
+                yield _Vote(prob, prob * LEAST_WEIGHT)
+                continue
+            parse = self._convention.choose(tied)
+            coverage = self._convention.words_covered(parse) / len(words)
+            weight = prob * max(coverage, LEAST_WEIGHT)
+            yield _Vote(prob, weight, self._convention.reading(parse), coverage, parse)
