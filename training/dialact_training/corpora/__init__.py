@@ -6,12 +6,13 @@ from pathlib import Path
 from dialact.errors import DataError
 from dialact_training.corpora.base import Corpus
 from dialact_training.corpora.dstc2 import DSTC2
+from dialact_training.corpora.mrda import MRDA
 from dialact_training.dataset import Dataset
 from dialact_training.readers import read_labelled
 
 __all__ = ["CORPORA", "Corpus", "corpus_of", "load_data"]
 
-CORPORA = {corpus.name: corpus for corpus in [DSTC2]}
+CORPORA = {corpus.name: corpus for corpus in [DSTC2, MRDA]}
 
 
 def corpus_of(data: str) -> Corpus | None:
