@@ -11,6 +11,7 @@ from dialact.artifact import Artifact, locate, read_file, unpack
 from dialact.decision import Answer, decide, rules_get_turn
 from dialact.errors import GrammarError, ModelError
 from dialact.intake import turn_of
+from dialact.recognisers import Payload, read_recogniser
 from dialact.request import Request, convert
 from dialact.result import Evidence, Explanation, ModelCard, ModelId, Result, WeightedText
 from dialact.rules import RuleMatch, Rules
@@ -101,6 +102,12 @@ class Classifier:
         """Classify one turn. The arguments are the keys of a `/classify` request."""
         request = convert({"text": text, "nbest": nbest, "cnet": cnet, "context": context}, Request)
         return self.classify_turn(turn_of(request), explain=explain)
+
+    def classify_asr(
+        self, engine: str, payload: Payload, *, system_act: str | None = None, explain: bool = False
+    ) -> Result:
+        """Classify a recogniser's own JSON, as text or parsed. `engine` is one of `ENGINES`."""
+        return self.classify_turn(read_recogniser(engine, payload, system_act), explain=explain)
 
     def classify_turn(self, turn: Turn, *, explain: bool = False) -> Result:
         """Classify a turn that is already validated."""
