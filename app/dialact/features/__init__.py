@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact.features import dialogue, hypotheses, network
+from dialact.features import dialogue, hypotheses, network, shape
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
 from dialact.turn import Turn
@@ -21,6 +21,10 @@ FEATURE_SETS: dict[str, FeatureSet] = {
     "nbest_phones": hypotheses.nbest_phones,
     "length": hypotheses.length,
     "first_word": hypotheses.first_word,
+    "bounded_words": shape.bounded_words,
+    "word_count": shape.word_count,
+    "least_length": shape.least_length,
+    "edges": shape.edges,
     "network_words": network.network_words,
     "system_act": dialogue.system_act,
 }

@@ -1,0 +1,59 @@
+"""Features of how an utterance starts and ends, and of how long it is."""
+
+from dialact.features.hypotheses import weighted_hypotheses
+from dialact.features.settings import FeatureSettings
+from dialact.features.vocabulary import Tally
+from dialact.text import Words
+from dialact.turn import Turn
+
+# Normalisation drops these as noise, so no word can be mistaken for one.
+START, END = "<s>", "</s>"
+
+_FILLERS = frozenset({"and", "but", "eh", "er", "so", "uh", "um", "well"})
+_LEAST_LENGTHS = {length: str(length) for length in (1, 2, 3, 4, 5, 6, 8, 10, 14, 20, 30)}
+_LONGEST_LENGTH = 20
+
+
+def bounded_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """Word n-grams, in which the start and the end count as words."""
+    for hypothesis in weighted_hypotheses(turn, settings):
+        tally.add_ngrams((START, *hypothesis.words, END), hypothesis.prob, settings.order)
+
+
+def word_count(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """One feature, whose count is the number of words."""
+    for hypothesis in weighted_hypotheses(turn, settings):
+        if hypothesis.words:
+            tally.add(("words",), hypothesis.prob * len(hypothesis.words))
+
+
+def least_length(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """Each of a few lengths that the utterance reaches."""
+    for hypothesis in weighted_hypotheses(turn, settings):
+        for length, name in _LEAST_LENGTHS.items():
+            if len(hypothesis.words) < length:
+                break
+            tally.add((name,), hypothesis.prob)
+
+
+def without_fillers(words: Words) -> Words:
+    """The words after any initial fillers, unless there is nothing else."""
+    for start, word in enumerate(words):
+        if word not in _FILLERS or words[start : start + 2] == ("uh", "huh"):
+            return words[start:]
+    return words
+
+
+def edges(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """Length, and the first and last two words alone and as pairs (Ang, Liu and Shriberg 2005)."""
+    for hypothesis in weighted_hypotheses(turn, settings):
+        words, prob = without_fillers(hypothesis.words), hypothesis.prob
+        padded = (START, START, *words, END, END)
+        first, second, penultimate, last = padded[2], padded[3], padded[-4], padded[-3]
+        tally.add(("length", str(min(len(words), _LONGEST_LENGTH))), prob)
+        tally.add(("starts", first), prob)
+        tally.add(("second", second), prob)
+        tally.add(("starts", first, second), prob)
+        tally.add(("ends", penultimate, last), prob)
+        tally.add(("penultimate", penultimate), prob)
+        tally.add(("ends", last), prob)
