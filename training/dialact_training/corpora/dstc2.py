@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from dialact.acts import Item, Reading, in_order, spell
-from dialact.request import RequestContext, ScoredText, ScoredWord
+from dialact.acts import Reading, in_order, spell
+from dialact.recognisers.dstc import Act, LogTurn, items_of
 from dialact_training.corpora.base import Corpus, Files, Views, find
 from dialact_training.dataset import Ontology
 from dialact_training.readers.jsonl import LabelledRequest
@@ -15,39 +15,23 @@ from dialact_training.readers.jsonl import LabelledRequest
 _RELEASE = "https://github.com/matthen/dstc/releases/download/v1/"
 
 
-def _items(acts: list[dict[str, Any]]) -> Iterator[Item]:
-    for act in acts:
-        if not act["slots"]:
-            yield Item(act["act"])
-        for slot, value in act["slots"]:
-            if slot == "slot":
-                yield Item(act["act"], value)
-            else:
-                yield Item(act["act"], None if slot == "this" else slot, str(value))
-
-
-def _nbest(output: dict[str, Any]) -> list[str | ScoredText]:
-    return [ScoredText(entry["asr-hyp"], logprob=entry["score"]) for entry in output["asr-hyps"]]
-
-
-def _views(call: str, log: dict[str, Any], label: dict[str, Any]) -> Views:
+def _views(call: str, log: LogTurn, label: dict[str, Any]) -> Views:
     acts = [act.partition("(")[0] for act in label["semantics"]["cam"].split("|")]
     act = "bye" if "bye" in acts else acts[0]
-    semantics = spell(Reading(act, in_order(_items(label["semantics"]["json"]))))
+    items = items_of(msgspec.convert(label["semantics"]["json"], list[Act]))
+    semantics = spell(Reading(act, in_order(items)))
     line = partial(LabelledRequest, act=act, semantics=semantics, group=call)
 
-    context = RequestContext("|".join(map(str, _items(log["output"]["dialog-acts"]))))
-    batch = log["input"]["batch"]
-    cnet = [
-        [ScoredWord(arc["word"], logprob=arc["score"]) for arc in bin_["arcs"]]
-        for bin_ in batch["cnet"]
-    ]
+    context, batch, live = log.context(), log.input.batch, log.input.live
+    if batch is None or batch.cnet is None or live is None:
+        raise ValueError(f"a turn of {call} lacks its batch or live output")
+    nbest, cnet = batch.nbest(), batch.network()
     return {
-        "full": line(nbest=_nbest(batch), cnet=cnet, context=context),
+        "full": line(nbest=nbest, cnet=cnet, context=context),
         "network": line(cnet=cnet, context=context),
-        "batch": line(nbest=_nbest(batch), context=context),
-        "live": line(nbest=_nbest(log["input"]["live"]), context=context),
-        "best": line(text=batch["asr-hyps"][0]["asr-hyp"] if batch["asr-hyps"] else ""),
+        "batch": line(nbest=nbest, context=context),
+        "live": line(nbest=live.nbest(), context=context),
+        "best": line(text=batch.asr_hyps[0].asr_hyp if nbest else ""),
         "transcript": line(text=label["transcription"]),
     }
 
@@ -58,7 +42,7 @@ def _convert(files: Files, split: str) -> Iterator[Views]:
     for call in find(files, f"dstc2_{split}.flist").decode().split():
         log, labels = (msgspec.json.decode(by_call[f"{call}/{n}.json"]) for n in ("log", "label"))
         for turn, label in zip(log["turns"], labels["turns"], strict=True):
-            yield _views(call, turn, label)
+            yield _views(call, msgspec.convert(turn, LogTurn), label)
 
 
 def _read_ontology(files: Files) -> Ontology:
