@@ -53,7 +53,7 @@ def read_recogniser(engine: str, payload: Payload, system_act: str | None = None
 def _parse(payload: Payload) -> object:
     if isinstance(payload, str):
         return decode(payload.removeprefix("\ufeff"), object)
-    if isinstance(payload, bytes | bytearray):
+    if isinstance(payload, bytes):
         return decode(payload.removeprefix(codecs.BOM_UTF8), object)
     return payload
 

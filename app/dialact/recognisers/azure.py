@@ -38,6 +38,8 @@ def _phrase(phrase: Node) -> Segment:
             ((each["Lexical"] or each["Display"]).text(), each["Confidence"].confidence())
             for each in phrase["NBest"]
         )
+        if not rivals[0][0]:  # silence: the other entries are mere guesses, often "yes"
+            rivals = rivals[:1]
     else:
         rivals = [(phrase["DisplayText"].text(""), 1.0)]
     return Segment(rivals, channel=str(phrase["Channel"].number(0)))
