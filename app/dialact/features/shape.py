@@ -14,17 +14,34 @@ _LEAST_LENGTHS = {length: str(length) for length in (1, 2, 3, 4, 5, 6, 8, 10, 14
 _LONGEST_LENGTH = 20
 
 
+def length_class(words: Words) -> str:
+    return "(single)" if len(words) <= 1 else "(short)" if len(words) <= 4 else "(long)"
+
+
 def bounded_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """Word n-grams, in which the start and the end count as words."""
     for hypothesis in weighted_hypotheses(turn, settings):
         tally.add_ngrams((START, *hypothesis.words, END), hypothesis.prob, settings.order)
 
 
-def word_count(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
-    """One feature, whose count is the number of words."""
+def words_by_length(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """Bounded n-grams, counted apart for single words, short utterances and long ones."""
     for hypothesis in weighted_hypotheses(turn, settings):
-        if hypothesis.words:
-            tally.add(("words",), hypothesis.prob * len(hypothesis.words))
+        if group := tally.below(length_class(hypothesis.words)):
+            group.add_ngrams((START, *hypothesis.words, END), hypothesis.prob, settings.order)
+
+
+def language_model(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """Bounded n-grams, and the empty n-gram for each word and the end, over the root of the length.
+
+    A language model takes each word for fresh evidence, and so is too sure of long utterances.
+    Dividing all counts alike mends that, and changes no ranking.
+    """
+    hypotheses = weighted_hypotheses(turn, settings)
+    root = sum([each.prob * (len(each.words) + 1) for each in hypotheses]) ** 0.5
+    tally.add((), root)
+    for hypothesis in hypotheses:
+        tally.add_ngrams((START, *hypothesis.words, END), hypothesis.prob / root, settings.order)
 
 
 def least_length(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
