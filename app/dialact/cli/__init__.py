@@ -7,6 +7,8 @@ import typer
 from dialact.cli.classify import classify
 from dialact.cli.evaluate import evaluate
 from dialact.cli.inspect import inspect
+from dialact.cli.reload import reload
+from dialact.cli.serve import serve
 from dialact.cli.training import fetch, study, train
 from dialact.errors import DialactError
 
@@ -17,6 +19,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(serve)
+app.command()(reload)
 app.command()(classify)
 app.command()(inspect)
 app.command()(fetch)

@@ -1,0 +1,118 @@
+"""What every request passes through: its id, body limits, errors, metrics and log line.
+
+A plain `POST /classify` is answered here too, since FastAPI's routing would cost it about as
+much as inference does.
+"""
+
+import itertools
+import logging
+import re
+import secrets
+from time import perf_counter
+
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from dialact.service.answers import Answerer
+from dialact.service.bodies import BodyReader, linger
+from dialact.service.logs import log
+from dialact.service.metrics import ROUTES, Metrics
+from dialact.service.problems import CODES, HTTPError, http_error
+
+_SAFE_ID = re.compile(rb"[\w.:=-]{1,128}")
+
+
+def _start(status: int, body: bytes, request_id: bytes) -> Message:
+    headers = [
+        (b"content-type", b"application/json"),
+        (b"content-length", b"%d" % len(body)),
+        (b"x-request-id", request_id),
+    ]
+    return {"type": "http.response.start", "status": status, "headers": headers}
+
+
+async def _refuse(error: HTTPError, request_id: bytes, receive: Receive, send: Send) -> None:
+    start = _start(error.status, error.body, request_id)
+    start["headers"] += [(name.encode(), value.encode()) for name, value in error.headers.items()]
+    await send(start)
+    await send({"type": "http.response.body", "body": error.body, "more_body": True})
+    if "connection" in error.headers:
+        await linger(receive)
+    await send({"type": "http.response.body"})
+
+
+class Gateway:
+    """Wraps the FastAPI app, whose routes find `body` and `request_id` in the request's state."""
+
+    def __init__(self, app: ASGIApp, answerer: Answerer, metrics: Metrics, log_all: bool) -> None:
+        self._app = app
+        self._answerer = answerer
+        self._metrics = metrics
+        self._log_all = log_all
+        self._bodies = BodyReader()
+        self._id_prefix = secrets.token_hex(6).encode()
+        self._serials = itertools.count()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = perf_counter()
+        headers = dict(scope["headers"])
+        request_id = headers.get(b"x-request-id")
+        if request_id is None or not _SAFE_ID.fullmatch(request_id):
+            request_id = b"%b-%x" % (self._id_prefix, next(self._serials))
+        path, body = scope["path"], b""
+        try:
+            body = await self._bodies.read(receive, int(headers.get(b"content-length", 0)))
+            if path == "/classify" and scope["method"] == "POST" and not scope["query_string"]:
+                answer, _ = await self._answerer.classify(body)
+                self._record(path, 200, request_id, started)
+                await send(_start(200, answer, request_id))
+                await send({"type": "http.response.body", "body": answer})
+            else:
+                scope["state"] = {"body": body, "request_id": request_id.decode()}
+                for message in await self._route(scope, receive, request_id, started):
+                    await send(message)
+        except ClientDisconnect:
+            pass
+        except Exception as error:
+            refusal = http_error(error)
+            self._record(path, refusal.status, request_id, started, error)
+            await _refuse(refusal, request_id, receive, send)
+        finally:
+            self._bodies.release(body)
+
+    async def _route(
+        self, scope: Scope, receive: Receive, request_id: bytes, started: float
+    ) -> list[Message]:
+        """The app's answer. It is held back, so that an exception can still replace it."""
+        messages: list[Message] = []
+
+        async def keep(message: Message) -> None:
+            messages.append(message)
+
+        await self._app(scope, receive, keep)
+        messages[0]["headers"].append((b"x-request-id", request_id))
+        self._record(scope["path"], messages[0]["status"], request_id, started)
+        return messages
+
+    def _record(
+        self,
+        path: str,
+        status: int,
+        request_id: bytes,
+        started: float,
+        error: Exception | None = None,
+    ) -> None:
+        """Called before the answer is sent, so that a caller's next scrape includes it."""
+        route, seconds = path if path in ROUTES else "other", perf_counter() - started
+        self._metrics.count_request(route, status, seconds)
+        if error or self._log_all:
+            log(
+                "request",
+                {200: logging.INFO, 500: logging.ERROR}.get(status, logging.WARNING),
+                error if status == 500 else None,
+                request_id=request_id.decode(),
+                route=route,
+                status=status,
+                code=CODES.get(status),
+                milliseconds=round(seconds * 1000, 3),
+            )

@@ -1,0 +1,24 @@
+"""The service's options and limits."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+MAX_BODY_BYTES = 4 * 2**20
+MAX_JSON_VALUES = 250_000  # decoding cannot be interrupted, and takes time for each value
+MAX_BATCH_TURNS = 1_000
+MAX_HELD_BYTES = 64 * 2**20  # of all the bodies that one worker holds at once
+BODY_SECONDS = 5
+SHUTDOWN_SECONDS = 20
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    model: str
+    model_dir: Path | None
+    host: str
+    port: int
+    threshold: float | None
+    workers: int
+    watch: bool
+    drain: int
+    access_log: bool
