@@ -3,37 +3,40 @@
 from pathlib import Path
 
 from dialact.acts import read_semantics
-from dialact.errors import DataError, TurnError
+from dialact.errors import TurnError
 from dialact.intake import turn_of
 from dialact.request import Request, decode
 from dialact_training.dataset import Dataset, Example
+from dialact_training.readers.source import Source, group_of
 
 
 class LabelledRequest(Request, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     act: str | None = None
     semantics: str | None = None
-    group: str | None = None
+    group: str | int | None = None
 
 
 def example_of(line: LabelledRequest) -> Example:
     turn = turn_of(line)
-    reading = None if line.semantics is None else read_semantics(line.semantics)
-    act = line.act or (reading and reading.act)
+    reading = read_semantics(line.semantics) if line.semantics else None
+    act = (line.act or "").strip() or (reading and reading.act)
     if not act:
         raise TurnError("give the turn an `act` or `semantics`")
-    # Without a group, equal sentences still share a fold, or held-out figures would flatter.
-    return Example(
-        turn, act, reading.items if reading else None, line.group or " ".join(turn.words)
-    )
+    group = group_of(turn) if line.group in (None, "") else str(line.group)
+    return Example(turn, act, reading.items if reading else None, group)
 
 
 def read_jsonl(path: Path) -> Dataset:
-    examples = []
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    examples.append(example_of(decode(line, LabelledRequest)))
-            except TurnError as error:
-                raise DataError(f"{path}, line {number}: {error}") from None
+    source, examples = Source(path), []
+    # Not splitlines(), which also breaks at characters that a JSON string may hold.
+    for number, line in enumerate(source.read().split("\n"), 1):
+        if not (line := line.strip()):
+            continue
+        if not (line.startswith("{") and line.endswith("}")):
+            source.fail(number, "each line must be one whole JSON object, from `{` to `}`")
+        try:
+            examples.append(example_of(decode(line, LabelledRequest)))
+        except TurnError as error:
+            source.complain(number, error)
+    source.check()
     return Dataset(examples)
