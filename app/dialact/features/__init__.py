@@ -5,12 +5,15 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact.features import dialogue, hypotheses, network, shape
+from dialact.features import dialogue, hypotheses, network, shape, word_parts
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
 from dialact.turn import Turn
 
 __all__ = ["FEATURE_SETS", "FeatureSettings", "Vocabulary", "check_sets", "extract"]
+
+_TYPICAL_LETTERS = 40
+_SPARE_LETTERS = 5
 
 FeatureSet = Callable[[Turn, FeatureSettings, Tally], None]
 
@@ -26,6 +29,8 @@ FEATURE_SETS: dict[str, FeatureSet] = {
     "language_model": shape.language_model,
     "least_length": shape.least_length,
     "edges": shape.edges,
+    "characters": word_parts.characters,
+    "stem_pairs": word_parts.stem_pairs,
     "network_words": network.network_words,
     "system_act": dialogue.system_act,
 }
@@ -54,4 +59,7 @@ def extract(
         np.sqrt(values, out=values)
     elif settings.scaling == "presence":
         np.minimum(values, 1.0, out=values)
+    if settings.per_length:
+        # Unknown words count too, so they weaken the evidence of the known ones.
+        values *= (_TYPICAL_LETTERS / (_SPARE_LETTERS + sum(map(len, turn.words)))) ** 0.5
     return nodes, values

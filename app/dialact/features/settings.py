@@ -15,3 +15,5 @@ class FeatureSettings(Struct, frozen=True, forbid_unknown_fields=True):
     weighting: Literal["posterior", "equal"] = "posterior"
     # What is done to a count. "presence" caps it at 1.
     scaling: Literal["sqrt", "count", "presence"] = "sqrt"
+    # Whether values shrink with the square root of the best hypothesis's length in letters.
+    per_length: bool = False

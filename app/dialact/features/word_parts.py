@@ -1,0 +1,29 @@
+"""Features that survive inflection, misspelling, word order and scripts without spaces."""
+
+from dialact.features.hypotheses import weighted_hypotheses
+from dialact.features.settings import FeatureSettings
+from dialact.features.vocabulary import Tally
+from dialact.turn import Turn
+
+_LONGEST_RUN = 4  # characters
+_STEM = 4  # characters
+_REACH = 6  # words
+
+
+def characters(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """Runs of characters within a word, with `_` for its two ends."""
+    expected: dict[str, float] = {}  # hypotheses share most words, and each is walked once
+    for hypothesis in weighted_hypotheses(turn, settings):
+        for word in hypothesis.words:
+            expected[word] = expected.get(word, 0.0) + hypothesis.prob
+    for word, count in expected.items():
+        tally.add_ngrams(f"_{word}_", count, _LONGEST_RUN)
+
+
+def stem_pairs(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """The first letters of two words near each other, in either order."""
+    for hypothesis in weighted_hypotheses(turn, settings):
+        stems = [word[:_STEM] for word in hypothesis.words]
+        for after, stem in enumerate(stems, 1):
+            for other in stems[after : after + _REACH]:
+                tally.add((stem, other) if stem < other else (other, stem), hypothesis.prob)
