@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -41,7 +42,8 @@ def parse(
     for warning in rules.warnings:
         print(f"warning: {warning}", file=sys.stderr)
     parser, leaves = phoenix.Parser(rules), rules.leaf_concepts()
-    for line in sys.stdin if text is None else [text]:
+    piped = _input_lines()
+    for line in piped if text is None else [text]:
         if text is None and (line.startswith((";", "#")) or not line.strip()):
             if line.startswith(";"):
                 print(line, flush=True)
@@ -51,6 +53,11 @@ def parse(
             body = phoenix.format_extract(found, leaves) if extract else phoenix.format_parse(found)
             print(f"PARSE_{number}:\n{body}\nEND_PARSE")
         print("" if parses else "No parse\n", flush=True)
+
+
+def _input_lines() -> Iterator[str]:
+    for line in sys.stdin.buffer:
+        yield line.decode("utf-8-sig", errors="replace")
 
 
 def _words_of(line: str) -> list[str]:

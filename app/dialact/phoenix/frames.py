@@ -37,7 +37,8 @@ def read_frames(lines: Iterable[Line], nets: Container[str], warnings: list[str]
             if text[slot.end() :].lstrip().startswith("["):
                 warnings.append(line.note("only the first net on a line is read"))
         elif text.startswith(";") and opening:
-            frames.append(Frame(name, tuple(slots), f"{opening.file}:{opening.number}"))
+            olympus = opening.text.lstrip().upper().startswith("FUNCTION")
+            frames.append(Frame(name, tuple(slots), f"{opening.file}:{opening.number}", olympus))
             opening = None
         elif text.upper().startswith("NETS:") and _SLOT.search(text.partition("#")[0]):
             warnings.append(line.note("a net on the NETS: line is not read; give it its own line"))

@@ -27,6 +27,7 @@ class Frame(msgspec.Struct, frozen=True):
     name: str
     slots: tuple[str, ...]
     place: str
+    olympus: bool  # Declared with `FUNCTION:`.
 
 
 class Grammar(msgspec.Struct, frozen=True):

@@ -1,7 +1,7 @@
 """Chooses among sequences of slots: most words, then fewest slots, then fewest frames."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from dialact.phoenix.tree import Node, Slot
@@ -73,7 +73,7 @@ class Lattice:
                 for path in reversed(paths[previous])
                 for frame in frames_of[node.net]
             ]
-            paths[end] = _prune(found) if len(found) > MAX_TIES else found
+            paths[end] = _prune(found) if len(found) > 2 else found
         costs = [min([path.cost for path in paths[end]]) for end in ends]
         cost, end = min(zip(costs, ends, strict=True), key=lambda pair: pair[0][0])
         return [path.slots() for path in paths[end] if path.cost == cost]
@@ -90,13 +90,13 @@ class Lattice:
 
 
 def _prune(paths: list[_Path]) -> list[_Path]:
-    """Keep the cheapest few that end in each frame and can still win, in their order."""
-    ranked = sorted(enumerate(paths), key=lambda pair: pair[1].cost)
-    most_runs = ranked[0][1].cost[0] + 1
-    counts: Counter[str] = Counter()
-    kept = []
-    for index, path in ranked:
-        counts[path.recent[-1]] += 1
-        if path.cost[0] <= most_runs and counts[path.recent[-1]] <= MAX_TIES:
-            kept.append(index)
-    return [paths[index] for index in sorted(kept)]
+    """Keep those that can still win, in their order: the cheapest few that end in each frame."""
+    ranked = sorted(range(len(paths)), key=lambda index: paths[index].cost)
+    most_runs = paths[ranked[0]].cost[0] + 1
+    kept: dict[str, list[int]] = {}
+    for index in ranked:
+        runs = paths[index].cost[0]
+        rivals = kept.setdefault(paths[index].recent[-1], [])
+        if runs <= (paths[rivals[0]].cost[0] if rivals else most_runs) and len(rivals) < MAX_TIES:
+            rivals.append(index)
+    return [paths[index] for index in sorted(chain.from_iterable(kept.values()))]

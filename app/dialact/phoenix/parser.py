@@ -1,7 +1,9 @@
 """Parses a string of words into frames and slots."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
 from dialact.errors import TooLargeError
 from dialact.phoenix.chart import Chart
@@ -12,6 +14,11 @@ from dialact.phoenix.tree import Parse
 
 MAX_PARSES = 10
 MAX_WORDS = 1000
+
+
+class _Slots(NamedTuple):
+    frames_of: dict[str, list[str]]
+    starting_with: dict[str, list[Rule]]
 
 
 class Parser:
@@ -29,35 +36,33 @@ class Parser:
             word for listed in grammar.function_words for word in normalise(listed)
         }
         self._priorities = grammar.priorities
-        self._frames_of: dict[str, list[str]] = {}
-        for frame in grammar.frames:
-            for net in frame.slots:
-                if frame.name not in self._frames_of.setdefault(net, []):
-                    self._frames_of[net].append(frame.name)
-        self._slots_starting: dict[str, list[Rule]] = {}
-        for net in self._frames_of:
-            for word in network.rules[net].first_words():
-                self._slots_starting.setdefault(word, []).append(network.rules[net])
+        self._frames = grammar.frames
+        self._rules = network.rules
+        self._slots_without = lru_cache(maxsize=32)(self._index_slots)
 
-    def parse(self, words: Iterable[str], *, without: Container[str] = ()) -> list[Parse]:
+    def _index_slots(self, without: frozenset[str]) -> _Slots:
+        slots = _Slots({}, {})
+        for frame in self._frames:
+            for net in frame.slots if frame.name not in without else ():
+                if frame.name not in slots.frames_of.setdefault(net, []):
+                    slots.frames_of[net].append(frame.name)
+        for net in slots.frames_of:
+            for word in self._rules[net].first_words():
+                slots.starting_with.setdefault(word, []).append(self._rules[net])
+        return slots
+
+    def parse(self, words: Iterable[str], *, without: frozenset[str] = frozenset()) -> list[Parse]:
         """The tied best parses of normalised words, leaving out the frames in `without`."""
-        known = (START, *[word for word in words if word in self.words], END)
+        known = (START, *filter(self.words.__contains__, words), END)
         if len(known) - 2 > MAX_WORDS:
             raise TooLargeError(f"the input has more than {MAX_WORDS} of the grammar's words")
-        frames_of = self._frames_of
-        if without:
-            frames_of = {
-                net: [frame for frame in frames if frame not in without]
-                for net, frames in frames_of.items()
-            }
+        frames_of, starting_with = self._slots_without(without)
         counted = list(accumulate([w not in self._function_words for w in known], initial=0))
         chart, lattice = Chart(known), Lattice()
         for start, word in enumerate(known):
-            for rule in self._slots_starting.get(word, ()):
-                if rule.net and frames_of[rule.net]:
-                    for end, (node,) in chart.matches(rule, start).items():
-                        if end > start:
-                            lattice.add(node, counted[end] - counted[start])
+            if word in starting_with:
+                for node in chart.matches(starting_with[word], start):
+                    lattice.add(node, counted[node.end] - counted[start])
         parses = [Parse(known, slots) for slots in lattice.best(frames_of)]
         if self._priorities:
             parses.sort(key=lambda parse: self._words_by_priority(parse, counted), reverse=True)

@@ -12,6 +12,7 @@ from dialact.phoenix.grammar import Grammar, Pattern, Token
 from dialact.phoenix.sources import Line
 
 _NET_NAME = re.compile(r"\[([^\]\s]+)\]")
+_HEADER_WITH_PATTERN = re.compile(r"[^\s(]+\s*\(")
 
 
 class _Block(NamedTuple):
@@ -40,6 +41,8 @@ def read_grammar(sources: Mapping[str, str]) -> Grammar:
     ]
     if not frames:
         raise GrammarError(f"{frames_files[0]}:1: no frame; start one with 'FRAME: name'")
+    if not any(frame.slots for frame in frames):
+        raise GrammarError(f"{frames[0].place}: no frame lists a net that a .gra file defines")
     return Grammar(
         frames=tuple(frames),
         nets=nets,
@@ -77,14 +80,14 @@ def _split_nets(lines: Iterable[Line], warnings: list[str]) -> Iterator[list[_Bl
     blocks: list[_Block] = []
     for line in lines:
         first = line.text[0]
+        if not first.isspace() and _HEADER_WITH_PATTERN.match(line.text):
+            warnings.append(line.note("a pattern beside a name is not read; give it its own line"))
         if first == "[":
             header = _NET_NAME.match(line.text)
             if not header:
                 raise line.error("expected a net's name in brackets, such as [food]")
             if blocks:
                 raise line.error(f"missing ';' to close net [{blocks[0].name}] before {header[0]}")
-            if line.text[header.end() :].lstrip().startswith("("):
-                warnings.append(line.note("a pattern beside the net's name is not read"))
             blocks = [_Block(header[1], line, [])]
         elif first == ";":
             if blocks:

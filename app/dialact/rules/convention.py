@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from dialact.acts import NULL, Argument, Item, Reading, in_order, read_system_act, user_items
 from dialact.errors import GrammarError, TurnError
-from dialact.phoenix import Grammar, Node, Parse, canonical_value
+from dialact.phoenix import Grammar, Node, Parse, Slot, canonical_value
+from dialact.phoenix.grammar import is_concept
 
 # DSTC's names: `[Slot]` makes its value a bare slot, and `[This]` gives a value with no slot.
 SLOT = "slot"
@@ -27,7 +28,11 @@ class Convention:
         self._rank_of = {frame: rank for rank, frame in enumerate(self._act_of)}
         self.acts = tuple(act for act in dict.fromkeys(self._act_of.values()) if act != NULL)
         # What follows `__` only tells apart nets that fill one slot.
-        self._slot_of = {net: net.partition("__")[0].lower() for net in grammar.leaf_concepts()}
+        self._slot_names = {
+            net: net.partition("__")[0].lower() for net in grammar.nets if is_concept(net)
+        }
+        self._leaves = grammar.leaf_concepts()
+        self._olympus_frames = {frame.name for frame in grammar.frames if frame.olympus}
 
     def frames_ruled_out(self, system_act: Sequence[Item]) -> frozenset[str]:
         """The frames that wait for some other system act."""
@@ -50,7 +55,7 @@ class Convention:
             return Reading(NULL, ())
         items: set[Item] = set()
         for slot in slots:
-            arguments = list(self._arguments(parse, slot.node))
+            arguments = list(self._arguments(parse, slot))
             items.update(user_items(self._act_of[slot.frame], arguments))
         items -= {Item(item.act) for item in items if item.slot or item.value}
         frame = min([slot.frame for slot in slots], key=self._rank_of.__getitem__)
@@ -67,17 +72,30 @@ class Convention:
                 meaningful += count
         return meaningful + filler if meaningful else 0
 
-    def _arguments(self, parse: Parse, root: Node) -> Iterator[Argument]:
-        for node in root.walk():
-            slot = self._slot_of.get(node.net)
-            if slot is None:
-                continue
-            canonical = (canonical_value(node) or "").partition("_")[0]
-            value = canonical or " ".join(parse.spoken(node.start, node.end))
-            if slot == SLOT and value:
-                yield Argument(value, None)
-            elif value:
-                yield Argument(None if slot == THIS else slot, value)
+    def _arguments(self, parse: Parse, slot: Slot) -> Iterator[Argument]:
+        pending = [(slot.node, "")]
+        while pending:
+            node, path = pending.pop()
+            name = self._slot_names.get(node.net)
+            if node.net not in self._leaves:
+                below = f"{path}{name}." if name else path
+                pending += [(child, below) for child in reversed(node.children)]
+            elif value := _value(parse, node, olympus=slot.frame in self._olympus_frames):
+                if name == SLOT:
+                    yield Argument(value, None)
+                else:
+                    yield Argument(None if name == THIS else f"{path}{name}", value)
+
+
+def _value(parse: Parse, concept: Node, *, olympus: bool) -> str:
+    words = parse.spoken(concept.start, concept.end)
+    canonical = (canonical_value(concept) or "").partition("_")[0].strip().lower()
+    if canonical and olympus:
+        # There a leading `_` mostly marks a helper, such as `[_was]`. A value spans its concept.
+        first = concept.children[0]
+        if parse.spoken(first.start, first.end) != words:
+            canonical = ""
+    return canonical or " ".join(words)
 
 
 def _read_condition(text: str, place: str) -> tuple[Item, ...]:
