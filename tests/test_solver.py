@@ -130,7 +130,10 @@ def test_a_problem_large_enough_to_thin_the_hessian_reaches_the_same_conditions(
     data = problem(rows=1500, features=160, classes=20, density=0.08)
     settings = MODELS[name] | {"alpha": 1e-3, "tol": 1e-3}
     if "groups" in settings:
-        settings |= {"groups": np.arange(160) % 4, "group_weights": np.outer([1, 2, 4, 30], [1] * 20)}
+        settings |= {
+            "groups": np.arange(160) % 4,
+            "group_weights": np.outer([1, 2, 4, 30], [1] * 20),
+        }
     assert_optimal(SparseLogLinear(**settings).fit(*data), *data, slack=3e-6)
 
 
@@ -146,7 +149,9 @@ def test_elastic_net_weights_match_saga():
     assert np.array_equal(ours.coef_ == 0, saga.coef_ == 0)
 
 
-@pytest.mark.parametrize(("penalty", "dual"), [("lasso", np.inf), ("group_lasso", 2), ("l1_inf", 1)])
+@pytest.mark.parametrize(
+    ("penalty", "dual"), [("lasso", np.inf), ("group_lasso", 2), ("l1_inf", 1)]
+)
 def test_all_weights_vanish_just_past_the_dual_norm_of_the_gradient(penalty, dual):
     X, y, _ = problem()
     priors = np.log(np.bincount(y))

@@ -1,7 +1,9 @@
 """The learners that a recipe can name."""
 
 from dialact_training.learners.base import Fitted, Learner
+from dialact_training.learners.log_linear import LogLinear
+from dialact_training.learners.svm import Svm
 
 __all__ = ["AnyLearner", "Fitted", "Learner"]
 
-AnyLearner = Learner
+AnyLearner = LogLinear | Svm

@@ -11,8 +11,8 @@ Floats = NDArray[np.float64]
 Indices = NDArray[np.integer[Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Reordering sums lets them vectorise. The flags that assume finite numbers are left out.
-_OPTIONS = {"nogil": True, "fastmath": {"reassoc", "contract", "nsz"}, "error_model": "numpy"}
+# Sums may not be reordered: that turns the sweeps into vector gathers, which are slower.
+_OPTIONS = {"nogil": True, "fastmath": {"contract"}, "error_model": "numpy"}
 
 
 def compiled(function: Function) -> Function:

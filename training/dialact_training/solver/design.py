@@ -14,7 +14,7 @@ class Design(NamedTuple):
     starts: Indices  # (columns + 1,)
     rows: Indices  # (nonzeros,), unsigned, which spares Numba a test for negative indices
     values: Floats  # (nonzeros,)
-    largest: Floats  # (columns,), the largest magnitude in each
+    largest: Floats  # (columns,), the largest magnitude in each, or 1 if it is empty
     centres: Floats  # (columns - 1,), what was subtracted from each feature
 
     @classmethod
@@ -31,6 +31,7 @@ class Design(NamedTuple):
             centres[column] = np.median(values)
             values -= centres[column]
         largest = abs(matrix).max(axis=0).toarray().ravel()
+        largest[largest == 0.0] = 1.0
         starts, rows = matrix.indptr.astype(np.uint64), matrix.indices.astype(np.uint32)
         return cls(starts, rows, matrix.data, largest, centres)
 
@@ -50,14 +51,14 @@ class WorkingSet(NamedTuple):
         return cls(keys, *_locate(keys, chosen.shape[1]))
 
     def without_last_column(self) -> "WorkingSet":
-        end = self.runs[-2]
+        end = int(self.runs[-2])
         return WorkingSet(self.keys[:end], self.columns[:end], self.classes[:end], self.runs[:-1])
 
 
 @compiled
 def _locate(keys: Indices, n_classes: int) -> tuple[Indices, Indices, Indices]:
     columns, classes = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint32)
-    runs = np.empty(len(keys) + 1, np.int64)
+    runs = np.empty(len(keys) + 1, np.uint32)
     column, n_runs = -1, 0
     for position, key in enumerate(keys):
         if key >= (column + 1) * n_classes:

@@ -17,13 +17,10 @@ from dialact_training.solver.quadratic import (
     thin,
 )
 
-import os
-THINNING = float(os.environ.get("THIN", 0.05))
-DAMPING = float(os.environ.get("DAMP", 0.1))
-FORCING = float(os.environ.get("FORCE", 0.1))
-MAX_SWEEPS = int(os.environ.get("SWEEPS", 100))
-MOM = float(os.environ.get("MOM", 1))
-V = os.environ.get("V")
+THINNING = 0.3  # The Hessian samples probabilities below this share of the mean doubt.
+DAMPING = 0.1  # A weight without curvature moves a score by about the inverse of this, at most.
+FORCING = 0.1  # Sweeps stop once they have cut the violation to this share.
+MAX_SWEEPS = 100
 SMALL_PROBLEM = 200_000  # nonzeros times classes, below which the exact Hessian is cheap
 SUFFICIENT_DECREASE = 1e-3
 MAX_HALVINGS = 30
@@ -72,13 +69,13 @@ class Solver:
             violation = float(violations.max())
             if violation <= tolerance or n_steps == max_steps or stalled:
                 return Outcome(self._loss_value + restricted.value(weights), violation, n_steps)
-            pairs = thin(self._probabilities, self._loss.shares, self._thinning_floor())
-            damping = DAMPING * self._design.largest[working.columns] * (violations + tolerance) + 1e-300
+            pairs = thin(
+                self._probabilities, self._loss.labels, self._loss.shares, self._thinning_floor()
+            )
+            damping = DAMPING * self._design.largest[working.columns] * (violations + tolerance)
             model = approximate(self._design, working, pairs, weights, gradient, damping)
-            n = _minimise(model, restricted, max(FORCING * violation, 0.3 * tolerance))
-            step = self._search_line(model, working, restricted)
-            stalled = not step
-            if V: print(f"  {n_steps} viol {violation:.2e} ws {len(weights)} nz {np.count_nonzero(model.weights)} pairs {len(pairs.rows)} entries {model.starts[-1]} sweeps {n} step {step} obj {self._loss_value + restricted.value(self._weights.take(working.keys)):.8f}")
+            _minimise(model, restricted, max(FORCING * violation, 0.3 * tolerance))
+            stalled = not self._search_line(model, working, restricted)
             n_steps += 1
 
     def _working_set(self, penalty: Penalty) -> WorkingSet:
@@ -89,12 +86,12 @@ class Solver:
 
     def _thinning_floor(self) -> float:
         if len(self._design.values) * self._loss.n_classes < SMALL_PROBLEM:
-            return 0.0
+            return False
         doubt = 1.0 - self._probabilities.max(axis=1)
         return THINNING * float((self._loss.shares * doubt).sum())
 
-    def _search_line(self, model: Quadratic, working: WorkingSet, penalty: Restricted) -> float:
-        """Move towards the model's weights by Armijo's rule. Gives the step, zero if none helps."""
+    def _search_line(self, model: Quadratic, working: WorkingSet, penalty: Restricted) -> bool:
+        """Move towards the model's weights by Armijo's rule, if any step helps."""
         direction = model.weights - model.origin
         shifts = np.empty_like(self._scores)
         multiply(self._design, working, direction, shifts)
@@ -112,11 +109,11 @@ class Solver:
                 self._scores, self._probabilities = scores, probabilities
                 self._loss_value = loss_value
                 self._update_gradient()
-                return step
+                return True
             step /= 2
             shifts /= 2
             weights = model.origin + step * direction
-        return 0.0
+        return False
 
     def _update_gradient(self) -> None:
         multiply_transposed(self._design, self._loss.residuals(self._probabilities), self._gradient)
@@ -148,7 +145,7 @@ def _sweep_free(model: Quadratic, first: int) -> float:
     return largest
 
 
-def _minimise(model: Quadratic, penalty: Restricted, tolerance: float) -> int:
+def _minimise(model: Quadratic, penalty: Restricted, tolerance: float) -> None:
     """Coordinate descent with Nesterov's momentum between sweeps, restarted when it overshoots."""
     point = (model.weights, model.shifts, model.mean_shifts)
     previous = [part.copy() for part in point]
@@ -160,8 +157,7 @@ def _minimise(model: Quadratic, penalty: Restricted, tolerance: float) -> int:
         streak = streak + 1 if value < last_value else 1
         last_value = value
         for part, before in zip(point, previous, strict=True):
-            _extrapolate(part, before, MOM * (streak - 1) / (streak + 2))
-    return seed + 1
+            _extrapolate(part, before, (streak - 1) / (streak + 2))
 
 
 @compiled

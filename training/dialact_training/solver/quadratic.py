@@ -82,7 +82,7 @@ def predicted_change(model: Quadratic) -> float:
 
 
 @compiled
-def thin(probabilities: Floats, shares: Floats, floor: float) -> Pairs:
+def thin(probabilities: Floats, labels: Indices, shares: Floats, floor: float) -> Pairs:
     """Keep probabilities above `floor`, and a systematic sample of the rest, raised to `floor`."""
     n_rows, n_classes = probabilities.shape
     capacity = n_rows * n_classes
@@ -95,7 +95,9 @@ def thin(probabilities: Floats, shares: Floats, floor: float) -> Pairs:
         start, total = end, 0.0
         for k in range(n_classes):
             probability = probabilities[row, k]
-            if probability <= floor:
+            if k == labels[row]:  # A badly wrong row is steep and flat, and would be overshot.
+                probability = max(probability, floor)
+            elif probability <= floor:
                 owed[k] += probability
                 if owed[k] <= floor:
                     continue
@@ -146,7 +148,7 @@ def _count_entries(design: Design, working: WorkingSet, pairs: Pairs) -> int:
     total = 0
     for run in range(len(working.runs) - 1):
         column = working.columns[working.runs[run]]
-        width = working.runs[run + 1] - working.runs[run]
+        width = np.int64(working.runs[run + 1] - working.runs[run])
         for entry in range(design.starts[column], design.starts[column + 1]):
             row = design.rows[entry]
             total += min(width, np.int64(pairs.starts[row + 1] - pairs.starts[row]))

@@ -6,8 +6,8 @@ import numpy as np
 
 from dialact_training.solver.compiled import Floats, Indices, compiled
 from dialact_training.solver.design import WorkingSet
-from dialact_training.solver.penalties.base import Mask, shrink, shuffled
-from dialact_training.solver.quadratic import Quadratic, move, slope
+from dialact_training.solver.penalties.base import Mask, descend, shuffled_batches
+from dialact_training.solver.quadratic import Quadratic
 
 
 class ElasticNet(NamedTuple):
@@ -55,9 +55,7 @@ def _value(weights: Floats, l1: float, l2: float) -> float:
 @compiled
 def _sweep(model: Quadratic, runs: Indices, l1: float, l2: float, seed: int) -> float:
     largest = 0.0
-    for run in shuffled(len(runs) - 1, seed):
-        for position in range(runs[run], runs[run + 1]):
-            curvature = model.curvature[position]
-            pull = curvature * model.weights[position] - slope(model, position)
-            largest = max(largest, move(model, position, shrink(pull, l1) / (curvature + l2)))
+    for first, end in shuffled_batches(model, runs, seed):
+        for position in range(runs[first], runs[end]):
+            largest = max(largest, descend(model, position, l1, l2))
     return largest

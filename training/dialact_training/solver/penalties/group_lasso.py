@@ -6,8 +6,11 @@ import numpy as np
 
 from dialact_training.solver.compiled import Floats, Indices, compiled
 from dialact_training.solver.design import WorkingSet
-from dialact_training.solver.penalties.base import Mask, shrink, shuffled
+from dialact_training.solver.penalties.base import Mask, descend, shrink, shuffled_batches
 from dialact_training.solver.quadratic import Quadratic, move, slope
+
+_FADING = 0.95  # A group that one sweep shrinks to this share may belong at zero.
+_RAY_PERIOD = 16  # Sweeps between ray searches of every group.
 
 
 class GroupLasso(NamedTuple):
@@ -24,22 +27,29 @@ class GroupLasso(NamedTuple):
 
     def restrict(self, working: WorkingSet) -> "_Restricted":
         groups = self.of_feature[working.columns] + self.of_class[working.classes]
-        sizes = np.bincount(groups, minlength=len(self.strengths))
-        starts = np.concatenate([[0], np.cumsum(sizes[sizes > 0])])
-        return _Restricted(self.l1, self.strengths[sizes > 0], starts, _by_group(groups, sizes))
+        present = np.bincount(groups, minlength=len(self.strengths)) > 0
+        renumbered = (np.cumsum(present) - 1).astype(np.uint32)[groups]
+        strengths = self.strengths[present]
+        return _Restricted(self.l1, strengths, working.runs, renumbered, *_members(renumbered))
 
 
 class _Restricted(NamedTuple):
     l1: float
     strengths: Floats  # (groups in the working set,)
-    starts: Indices  # (groups in the working set + 1,)
-    members: Indices  # positions in the working set, group by group
+    runs: Indices
+    groups: Indices  # (size,), each weight's group
+    members: Indices  # (size,), positions in the working set, group by group
+    starts: Indices  # (groups in the working set + 1,), into `members`
 
     def value(self, weights: Floats) -> float:
-        return _value(self, weights)
+        lengths = _lengths(self, weights)
+        return float(self.l1 * abs(weights).sum() + (self.strengths * lengths).sum())
 
     def prox(self, point: Floats) -> Floats:
-        return _prox(self, point)
+        shrunk = point - np.clip(point, -self.l1, self.l1)
+        lengths = _lengths(self, shrunk)
+        factors = np.maximum(lengths - self.strengths, 0.0) / np.where(lengths > 0, lengths, 1.0)
+        return np.asarray(shrunk * factors[self.groups])
 
     def sweep(self, model: Quadratic, seed: int) -> float:
         return _sweep(self, model, seed)
@@ -60,99 +70,77 @@ def _admit(penalty: GroupLasso, gradient: Floats, chosen: Mask) -> None:
 
 
 @compiled
-def _by_group(groups: Indices, sizes: Indices) -> Indices:
+def _members(groups: Indices) -> tuple[Indices, Indices]:
     """A counting sort."""
-    members, ends = np.empty(len(groups), np.uint32), np.cumsum(sizes) - sizes
+    sizes = np.bincount(groups)
+    starts = np.zeros(len(sizes) + 1, np.int64)
+    starts[1:] = np.cumsum(sizes)
+    members, ends = np.empty(len(groups), np.uint32), starts.copy()
     for position, group in enumerate(groups):
         members[ends[group]] = position
         ends[group] += 1
-    return members
+    return members, starts
 
 
 @compiled
-def _norms(weights: Floats, members: Indices) -> tuple[float, float]:
-    """A group's L1 and L2 norms."""
-    absolute = squared = 0.0
-    for position in members:
-        absolute += abs(weights[position])
-        squared += weights[position] ** 2
-    return absolute, np.sqrt(squared)
-
-
-@compiled
-def _value(penalty: _Restricted, weights: Floats) -> float:
-    total = 0.0
-    for group, strength in enumerate(penalty.strengths):
-        members = penalty.members[penalty.starts[group] : penalty.starts[group + 1]]
-        absolute, length = _norms(weights, members)
-        total += penalty.l1 * absolute + strength * length
-    return total
-
-
-@compiled
-def _prox(penalty: _Restricted, point: Floats) -> Floats:
-    result = np.empty_like(point)
-    for group, strength in enumerate(penalty.strengths):
-        members = penalty.members[penalty.starts[group] : penalty.starts[group + 1]]
-        for position in members:
-            result[position] = shrink(point[position], penalty.l1)
-        length = _norms(result, members)[1]
-        for position in members:
-            result[position] *= 1.0 - strength / length if length > strength else 0.0
-    return result
+def _lengths(penalty: _Restricted, weights: Floats) -> Floats:
+    squares = np.zeros(len(penalty.strengths))
+    for position, group in enumerate(penalty.groups):
+        squares[group] += weights[position] ** 2
+    return np.sqrt(squares)
 
 
 @compiled
 def _sweep(penalty: _Restricted, model: Quadratic, seed: int) -> float:
+    # Away from zero, a group's norm lies under a ridge penalty that touches it.
+    before = _lengths(penalty, model.weights)
+    ridge = penalty.strengths / before
     largest = 0.0
+    for first, end in shuffled_batches(model, penalty.runs, seed):
+        for position in range(penalty.runs[first], penalty.runs[end]):
+            group = penalty.groups[position]
+            if before[group] > 0.0:
+                largest = max(largest, descend(model, position, penalty.l1, ridge[group]))
+
+    # That never reaches zero or leaves it, so groups at zero or on their way get a ray search.
+    after = _lengths(penalty, model.weights)
     ray = np.empty(len(model.weights))
-    for group in shuffled(len(penalty.strengths), seed):
-        members = penalty.members[penalty.starts[group] : penalty.starts[group + 1]]
-        l1, strength = penalty.l1, penalty.strengths[group]
-        length = _norms(model.weights, members)[1]
-        if length > 0.0:
-            # Away from zero, the norm lies under a ridge penalty that touches it here.
-            for member in shuffled(len(members), seed + group):
-                position = members[member]
-                curvature = model.curvature[position]
-                pull = curvature * model.weights[position] - slope(model, position)
-                weight = shrink(pull, l1) / (curvature + strength / length)
-                largest = max(largest, move(model, position, weight))
-            for position in members:
-                ray[position] = model.weights[position]
-        else:
-            for position in members:
-                ray[position] = -shrink(slope(model, position), l1)
-            if _norms(ray, members)[1] <= strength:
-                continue
-        largest = max(largest, _search_ray(model, members, ray, l1, strength))
+    for group, strength in enumerate(penalty.strengths):
+        if after[group] <= _FADING * before[group] or seed % _RAY_PERIOD == 0:
+            members = penalty.members[penalty.starts[group] : penalty.starts[group + 1]]
+            moved = _search_ray(model, members, ray, penalty.l1, strength, after[group] == 0.0)
+            largest = max(largest, moved)
     return largest
 
 
 @compiled
 def _search_ray(
-    model: Quadratic, members: Indices, ray: Floats, l1: float, strength: float
+    model: Quadratic, members: Indices, ray: Floats, l1: float, strength: float, is_zero: bool
 ) -> float:
-    """Set a group, now at zero or at `ray`, to the best multiple of `ray`, which may be zero.
+    """Set a group to the best multiple, perhaps zero, of its weights or of its steepest descent.
 
-    Along a ray the penalty is linear, and the model's slope at two points gives its curvature.
+    Along a ray the penalty is linear, and the model's slope at both ends gives its curvature.
     """
-    at_zero = _slope_along(model, members, ray, 0.0)
-    at_one = _slope_along(model, members, ray, 1.0)
-    absolute, length = _norms(ray, members)
-    descent = -(at_zero + l1 * absolute + strength * length)
+    at_start = absolute = squared = 0.0
+    for position in members:
+        derivative = slope(model, position)
+        ray[position] = -shrink(derivative, l1) if is_zero else model.weights[position]
+        at_start += ray[position] * derivative
+        absolute += abs(ray[position])
+        squared += ray[position] ** 2
+    if is_zero and squared <= strength**2:
+        return 0.0
+    at_end = 0.0
+    for position in members:
+        move(model, position, ray[position] if is_zero else 0.0)
+    for position in members:
+        at_end += ray[position] * slope(model, position)
+
+    at_zero, at_one = (at_start, at_end) if is_zero else (at_end, at_start)
+    descent = -(at_zero + l1 * absolute + strength * np.sqrt(squared))
     multiple = descent / (at_one - at_zero) if descent > 0.0 and at_one > at_zero else 0.0
     largest = 0.0
     for position in members:
-        largest = max(largest, move(model, position, multiple * ray[position]))
-    return largest
-
-
-@compiled
-def _slope_along(model: Quadratic, members: Indices, ray: Floats, multiple: float) -> float:
-    for position in members:
         move(model, position, multiple * ray[position])
-    total = 0.0
-    for position in members:
-        total += ray[position] * slope(model, position)
-    return total
+        largest = max(largest, abs(ray[position]) * model.curvature[position])
+    return largest * (multiple if is_zero else abs(multiple - 1.0))

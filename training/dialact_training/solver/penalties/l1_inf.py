@@ -6,7 +6,7 @@ import numpy as np
 
 from dialact_training.solver.compiled import Floats, Indices, compiled, inlined
 from dialact_training.solver.design import WorkingSet
-from dialact_training.solver.penalties.base import Mask, shuffled
+from dialact_training.solver.penalties.base import Mask, shuffled_batches
 from dialact_training.solver.quadratic import Quadratic, move, slope
 
 
@@ -81,11 +81,13 @@ def _sweep(penalty: _Restricted, model: Quadratic, seed: int) -> float:
     # One feature's Hessian is diagonally dominant, so twice its diagonal bounds it.
     metric, point = 2.0 * model.curvature, np.empty(len(model.weights))
     largest = 0.0
-    for run in shuffled(len(penalty.strengths), seed):
-        start, end = penalty.runs[run], penalty.runs[run + 1]
-        for position in range(start, end):
-            point[position] = model.weights[position] - slope(model, position) / metric[position]
-        _clip(point, metric, start, end, penalty.strengths[run])
-        for position in range(start, end):
-            largest = max(largest, 2.0 * move(model, position, point[position]))
+    for first, last in shuffled_batches(model, penalty.runs, seed):
+        for run in range(first, last):
+            start, end = penalty.runs[run], penalty.runs[run + 1]
+            for position in range(start, end):
+                step = slope(model, position) / metric[position]
+                point[position] = model.weights[position] - step
+            _clip(point, metric, start, end, penalty.strengths[run])
+            for position in range(start, end):
+                largest = max(largest, 2.0 * move(model, position, point[position]))
     return largest
