@@ -5,7 +5,6 @@ from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from msgspec import Meta
-from scipy.sparse import csr_array
 from scipy.special import log_expit, softmax
 
 from dialact.errors import DataError

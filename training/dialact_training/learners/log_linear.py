@@ -5,7 +5,7 @@ from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, field
 from scipy.sparse import csr_array
 
 from dialact.scorers.base import Floats
@@ -32,7 +32,7 @@ class LogLinear(LinearLearner, tag="log_linear", kw_only=True):
     # For the group lassos: one feature set for one act, or one feature across all acts.
     groups: Literal["feature_sets", "features"] = "feature_sets"
     # What multiplies alpha for a feature set, under the group lassos and L1,inf.
-    group_weights: dict[str, Annotated[float, Meta(ge=0, le=1e6)]] = {}
+    group_weights: dict[str, Annotated[float, Meta(ge=0, le=1e6)]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if unknown := self.group_weights.keys() - set(self.features.sets):
