@@ -7,6 +7,7 @@ import typer
 from dialact.cli.classify import classify
 from dialact.cli.evaluate import evaluate
 from dialact.cli.inspect import inspect
+from dialact.cli.parse import parse
 from dialact.cli.reload import reload
 from dialact.cli.serve import serve
 from dialact.cli.training import fetch, study, train
@@ -22,6 +23,7 @@ app = typer.Typer(
 app.command()(serve)
 app.command()(reload)
 app.command()(classify)
+app.command()(parse)
 app.command()(inspect)
 app.command()(fetch)
 app.command()(train)

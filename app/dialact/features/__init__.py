@@ -33,6 +33,9 @@ FEATURE_SETS: dict[str, FeatureSet] = {
     "stem_pairs": word_parts.stem_pairs,
     "network_words": network.network_words,
     "system_act": dialogue.system_act,
+    "system_slots": dialogue.system_slots,
+    "prompted_words": dialogue.prompted_words,
+    "clarity": hypotheses.clarity,
 }
 
 
@@ -57,6 +60,8 @@ def extract(
     values = np.fromiter(counts.values(), np.float64, len(counts))
     if settings.scaling == "sqrt":
         np.sqrt(values, out=values)
+    elif settings.scaling == "cbrt":
+        np.cbrt(values, out=values)
     elif settings.scaling == "presence":
         np.minimum(values, 1.0, out=values)
     if settings.per_length:

@@ -1,5 +1,6 @@
 """Features of the N-best list (Chen, Wang and Rudnicky 2013, sections 2.3 and 4.6)."""
 
+import math
 from collections.abc import Sequence
 
 from dialact.features.settings import FeatureSettings
@@ -57,3 +58,14 @@ def first_word(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     for hypothesis in weighted_hypotheses(turn, settings):
         if hypothesis.words:
             tally.add(hypothesis.words[:1], hypothesis.prob)
+
+
+def clarity(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """What kind of input came, and how sure the recogniser was, in a few steps."""
+    kind = "nbest" if len(turn.hypotheses) > 1 else "text"
+    if turn.network is not None:
+        kind = "network"
+        doubt = sum([1 - max(bin_.empty, bin_.arcs[0][0]) for bin_ in turn.network])
+        tally.add(("doubt", str(int(4 * math.log1p(doubt)))))
+    tally.add((kind,))
+    tally.add((kind, f"{int(6 * turn.hypotheses[0].prob)}/6"))

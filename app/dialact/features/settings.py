@@ -14,6 +14,6 @@ class FeatureSettings(Struct, frozen=True, forbid_unknown_fields=True):
     depth: Annotated[int, Meta(ge=1)] = 10
     weighting: Literal["posterior", "equal"] = "posterior"
     # What is done to a count. "presence" caps it at 1.
-    scaling: Literal["sqrt", "count", "presence"] = "sqrt"
+    scaling: Literal["sqrt", "cbrt", "count", "presence"] = "sqrt"
     # Whether values shrink with the square root of the best hypothesis's length in letters.
     per_length: bool = False

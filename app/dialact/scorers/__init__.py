@@ -2,7 +2,8 @@
 
 from dialact.scorers.base import Scorer, Scores
 from dialact.scorers.linear import LinearScorer
+from dialact.scorers.readings import ReadingScorer
 
 __all__ = ["AnyScorer", "Scorer", "Scores"]
 
-AnyScorer = LinearScorer
+AnyScorer = ReadingScorer | LinearScorer

@@ -33,6 +33,7 @@ def _views(call: str, log: LogTurn, label: dict[str, Any]) -> Views:
         "live": line(nbest=live.nbest(), context=context),
         "best": line(text=batch.asr_hyps[0].asr_hyp if nbest else ""),
         "transcript": line(text=label["transcription"]),
+        "prompted": line(text=label["transcription"], context=context),
     }
 
 
@@ -56,7 +57,7 @@ DSTC2 = Corpus(
     urls=(_RELEASE + "dstc2_traindev.tar.gz", _RELEASE + "dstc2_test.tar.gz"),
     endings=("log.json", "label.json", ".flist", "ontology_dstc2.json"),
     counts={"train": 11_677, "dev": 3_934, "test": 9_890},
-    views=("full", "network", "batch", "live", "best", "transcript"),
+    views=("full", "network", "batch", "live", "best", "transcript", "prompted"),
     convert=_convert,
     read_ontology=_read_ontology,
 )
