@@ -1,10 +1,10 @@
 """The learner for data that comes without a recipe."""
 
 from dialact_training.dataset import Dataset
-from dialact_training.learners import AnyLearner
+from dialact_training.learners import AnyLearner, Dropout, Readings
 
 
 def default_learner(data: Dataset) -> AnyLearner:
-    from dialact_training.learners.log_linear import LogLinear
-
-    return LogLinear()
+    if any(example.items for example in data.train):
+        return Readings()
+    return Dropout()
