@@ -164,10 +164,9 @@ def _describe_evidence(explanation: Explanation) -> Iterator[str]:
         yield f"  rules: {' '.join(explanation.rule_parse.split())}"
     for evidence in explanation.evidence:
         yield f"  evidence for {evidence.target}: {evidence.score:+.2f}"
-        terms = sorted(evidence.terms, key=lambda term: -abs(term.contribution))
-        for term in terms[:_SHOWN_TERMS]:
+        for term in evidence.terms[:_SHOWN_TERMS]:
             yield f"    {term.contribution:+6.2f}  {term.feature}"
-        if rest := terms[_SHOWN_TERMS:]:
+        if rest := evidence.terms[_SHOWN_TERMS:]:
             yield f"    {sum(term.contribution for term in rest):+6.2f}  {len(rest)} more"
 
 
