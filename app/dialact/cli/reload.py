@@ -44,7 +44,7 @@ def reload(
     import httpx
 
     from dialact.service.problems import ErrorBody
-    from dialact.service.swaps import Reloaded, ReloadRequest
+    from dialact.service.shapes import Reloaded, ReloadRequest
 
     url = (url or f"127.0.0.1:{port}").rstrip("/")
     try:

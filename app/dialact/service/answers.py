@@ -18,10 +18,13 @@ from dialact.service.swaps import LiveModel, Loaded
 from dialact.turn import Hypothesis, Turn
 
 T = TypeVar("T")
+Reader = Callable[[bytes], Turn]
 
-# A turn within both bounds is answered on the event loop, which saves two thread switches.
-_SMALL_BYTES = 24_000
-_SMALL_WORDS = 200
+# A turn within these bounds takes a few milliseconds at worst. It is answered on the event loop,
+# which saves two thread switches. Any other goes to a thread, where it can be interrupted.
+QUICK_CHARACTERS = 2_000
+_QUICK_BYTES = 32_000
+_QUICK_WORDS = 250
 _THREADS = 4
 
 
@@ -32,6 +35,29 @@ class _RawBatch(Struct, forbid_unknown_fields=True):
 
 def read_request(body: bytes | Raw) -> Turn:
     return turn_of(decode(body, Request))
+
+
+def _characters(request: Request) -> int:
+    texts = [arc.word for arcs in request.cnet or () for arc in arcs]
+    texts += [entry if isinstance(entry, str) else entry.text for entry in request.nbest or ()]
+    texts.append(request.text or "")
+    if context := request.context:
+        texts += context.system_act or "", context.previous_text or ""
+    return len("".join(texts))
+
+
+def _quick_turn(body: bytes, read: Reader) -> Turn | None:
+    """The turn, if it is quick both to read and to classify."""
+    if len(body) <= QUICK_CHARACTERS:
+        turn = read(body)
+    elif read is read_request and len(body) <= _QUICK_BYTES:
+        request = decode(body, Request)
+        if _characters(request) > QUICK_CHARACTERS:
+            return None
+        turn = turn_of(request)
+    else:
+        return None
+    return turn if sum([len(each.words) for each in turn.hypotheses]) <= _QUICK_WORDS else None
 
 
 def _read_batch(body: bytes) -> list[Turn]:
@@ -67,17 +93,12 @@ class Answerer:
         return msgspec.json.encode(result), seconds
 
     async def classify(
-        self, body: bytes, read: Callable[[bytes], Turn] = read_request, explain: bool = False
+        self, body: bytes, read: Reader = read_request, explain: bool = False
     ) -> tuple[bytes, float]:
         """The result as JSON, and the seconds that inference took."""
-        if len(body) > _SMALL_BYTES:
-            return await self._in_thread(
-                lambda: self._answer(self._model.loaded, read(body), explain)
-            )
-        turn = read(body)
-        if sum([len(hypothesis.words) for hypothesis in turn.hypotheses]) > _SMALL_WORDS:
-            return await self._in_thread(self._answer, self._model.loaded, turn, explain)
-        return self._answer(self._model.loaded, turn, explain)
+        if turn := _quick_turn(body, read):
+            return self._answer(self._model.loaded, turn, explain)
+        return await self._in_thread(lambda: self._answer(self._model.loaded, read(body), explain))
 
     def _answer_batch(self, body: bytes) -> bytes:
         loaded = self._model.loaded

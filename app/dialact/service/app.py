@@ -24,7 +24,8 @@ from dialact.service.answers import Answerer
 from dialact.service.metrics import Metrics
 from dialact.service.problems import HTTPError
 from dialact.service.query import read_query
-from dialact.service.swaps import LiveModel, ReloadRequest
+from dialact.service.shapes import ReloadRequest, Status
+from dialact.service.swaps import LiveModel
 from dialact.service.tokens import VARIABLE
 
 _PAGE = Path(__file__).with_name("page.html")
@@ -110,14 +111,14 @@ def create_app(
     @app.get("/healthz")
     async def health() -> Response:
         """Answer as long as the worker runs."""
-        return _json(msgspec.json.encode(openapi.Status("ok")))
+        return _json(msgspec.json.encode(Status("ok")))
 
     @app.get("/readyz")
     async def readiness() -> Response:
         """Answer 200 from when the model is loaded until the service is told to stop."""
         if stopping():
             raise HTTPError(503, "the service is shutting down; use another replica")
-        return _json(msgspec.json.encode(openapi.Status("ok")))
+        return _json(msgspec.json.encode(Status("ok")))
 
     @app.get("/metrics")
     async def prometheus_metrics() -> Response:

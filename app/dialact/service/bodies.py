@@ -19,6 +19,11 @@ def _too_large() -> HTTPError:
     return HTTPError(413, f"send a body of at most {MAX_BODY_BYTES} bytes", headers=_CLOSE)
 
 
+def check_values(body: bytes | bytearray, limit: int) -> None:
+    if sum(map(body.count, b",[{")) > limit:
+        raise HTTPError(413, f"send at most {limit} JSON values, counted by `,`, `[` and `{{`")
+
+
 class BodyReader:
     def __init__(self) -> None:
         self._held = 0
@@ -54,8 +59,8 @@ class BodyReader:
         if self._held > MAX_HELD_BYTES:
             advice = "too many large requests are in progress; try again"
             raise HTTPError(503, advice, headers=_CLOSE | {"retry-after": "1"})
-        if complete and body.count(b",") >= MAX_JSON_VALUES:
-            raise HTTPError(413, f"send at most {MAX_JSON_VALUES} comma-separated JSON values")
+        if complete:
+            check_values(body, MAX_JSON_VALUES)
 
     def release(self, body: bytes | bytearray) -> None:
         self._held -= len(body)

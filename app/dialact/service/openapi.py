@@ -1,35 +1,20 @@
 """The OpenAPI document: FastAPI's list of routes, with the shapes that msgspec reads and writes."""
 
 from importlib.metadata import version
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
-from msgspec import Meta, Struct
 
 from dialact.recognisers import ENGINES
 from dialact.request import MAX_SYSTEM_ACT_CHARACTERS, Request
 from dialact.result import ModelCard, Result
 from dialact.service.problems import ErrorBody
-from dialact.service.settings import BODY_SECONDS, MAX_BATCH_TURNS, MAX_BODY_BYTES
-from dialact.service.swaps import Reloaded, ReloadRequest
+from dialact.service.settings import BODY_SECONDS, MAX_BODY_BYTES
+from dialact.service.shapes import Batch, BatchResult, Reloaded, ReloadRequest, Status
 
 Json = dict[str, Any]
-
-
-class Batch(Struct, forbid_unknown_fields=True):
-    turns: Annotated[list[Request], Meta(max_length=MAX_BATCH_TURNS)]
-
-
-class BatchResult(Struct):
-    """One result for each turn, in order."""
-
-    results: list[Result]
-
-
-class Status(Struct):
-    status: Literal["ok"]
 
 
 _SHAPES = (Request, Result, Batch, BatchResult, ReloadRequest, Reloaded, ModelCard, Status)

@@ -1,18 +1,24 @@
 """The query parameters of `/classify`."""
 
-from collections.abc import Callable
 from functools import partial
 
 from dialact.errors import TurnError
 from dialact.recognisers import read_recogniser
-from dialact.service.answers import read_request
+from dialact.service.answers import Reader, read_request
+from dialact.service.bodies import check_values
+from dialact.service.settings import MAX_RECOGNISER_VALUES
 from dialact.turn import Turn
 
 _PARAMETERS = ("explain", "asr", "system_act")
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def read_query(pairs: list[tuple[str, str]]) -> tuple[Callable[[bytes], Turn], bool]:
+def _read_engine(engine: str, system_act: str | None, body: bytes) -> Turn:
+    check_values(body, MAX_RECOGNISER_VALUES)
+    return read_recogniser(engine, body, system_act)
+
+
+def read_query(pairs: list[tuple[str, str]]) -> tuple[Reader, bool]:
     """How to read the body, and whether to explain the answer."""
     query: dict[str, str] = {}
     for name, value in pairs:
@@ -26,7 +32,7 @@ def read_query(pairs: list[tuple[str, str]]) -> tuple[Callable[[bytes], Turn], b
     if explain is None:
         raise TurnError("expected `true` or `false`", field="explain")
     if "asr" in query:
-        return partial(read_recogniser, query["asr"], system_act=query.get("system_act")), explain
+        return partial(_read_engine, query["asr"], query.get("system_act")), explain
     if "system_act" in query:
         advice = "this goes with `asr`; otherwise send `context.system_act` in the body"
         raise TurnError(advice, field="system_act")

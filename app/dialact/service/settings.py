@@ -5,7 +5,9 @@ from pathlib import Path
 from msgspec import Struct
 
 MAX_BODY_BYTES = 4 * 2**20
-MAX_JSON_VALUES = 250_000  # decoding cannot be interrupted, and takes time for each value
+# Decoding cannot be interrupted, and takes time for each value: most where the shape is free.
+MAX_JSON_VALUES = 300_000
+MAX_RECOGNISER_VALUES = 50_000
 MAX_BATCH_TURNS = 1_000
 MAX_HELD_BYTES = 64 * 2**20  # of all the bodies that one worker holds at once
 BODY_SECONDS = 5

@@ -15,17 +15,15 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from msgspec import Struct
-
 from dialact.artifact import locate, read_file
 from dialact.classifier import Classifier
 from dialact.errors import DialactError
-from dialact.result import ModelId
 from dialact.service.catalogue import first_model, named_model
 from dialact.service.logs import log
 from dialact.service.metrics import Metrics, act_counters, extend_counted_acts
 from dialact.service.problems import HTTPError
 from dialact.service.settings import Settings
+from dialact.service.shapes import Reloaded, ReloadRequest
 from dialact.service.store import Release, Snapshot, Stamp, Store, stamp_of
 
 T = TypeVar("T")
@@ -33,20 +31,6 @@ T = TypeVar("T")
 _WAIT_SECONDS = 0.005
 _FOLLOW_SECONDS = 0.05
 _WATCH_SECONDS = 0.25
-
-
-class ReloadRequest(Struct, frozen=True, forbid_unknown_fields=True):
-    """Name a model or roll back. With neither, the current model's file is read again."""
-
-    model: str | None = None
-    rollback: bool = False
-
-
-class Reloaded(Struct, frozen=True):
-    old: ModelId
-    new: ModelId
-    acts_added: list[str]
-    acts_removed: list[str]
 
 
 class Loaded(NamedTuple):

@@ -1,0 +1,69 @@
+"""Load from wrk, and the DSTC2 turns that it replays."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+from dialact_training.corpora.dstc2 import DSTC2
+from dialact_training.corpora.fetch import fetch
+
+KEYS = ("text", "nbest", "cnet", "context")
+
+
+def labelled_requests(split, view):
+    """(request, act) pairs. The corpus is fetched if it is not there yet."""
+    if not DSTC2.ontology_path.is_file():
+        resources = os.environ.get("DIALACT_RESOURCES")
+        fetch(DSTC2, resources and Path(resources, "data", "dstc2"))
+    with DSTC2.path(split, view).open() as lines:
+        for row in map(json.loads, lines):
+            yield {key: row[key] for key in KEYS if key in row}, row["act"]
+
+
+def compact(request):
+    return json.dumps(request, separators=(",", ":"), ensure_ascii=False).encode()
+
+
+@contextmanager
+def body_file(requests):
+    with NamedTemporaryFile() as file:
+        file.writelines(compact(request) + b"\n" for request in requests)
+        file.flush()
+        yield file.name
+
+
+def dstc2_bodies(view):
+    return body_file(request for request, _ in labelled_requests("test", view))
+
+
+def _wrk(port, bodies, connections, seconds):
+    script = Path(__file__).with_name("replay.lua")
+    options = ["-t1", f"-c{connections}", f"-d{seconds}s", "--timeout=10s", f"-s{script}"]
+    return ["wrk", *options, f"http://127.0.0.1:{port}/classify", "--", bodies]
+
+
+def _figures(output):
+    return json.loads(output.splitlines()[-1])
+
+
+def replay(port, bodies, connections, seconds):
+    """`requests`, `rate`, `failed`, `median_ms` and `p99_ms` of one run."""
+    return _figures(subprocess.check_output(_wrk(port, bodies, connections, seconds)))
+
+
+@contextmanager
+def under_load(port, bodies, connections=8):
+    """Replays while the block runs. The dict that it gives has the figures afterwards."""
+    figures = {}
+    with subprocess.Popen(_wrk(port, bodies, connections, 3600), stdout=subprocess.PIPE) as wrk:
+        try:
+            time.sleep(1)  # for wrk to read the file and connect
+            yield figures
+        finally:
+            wrk.send_signal(signal.SIGINT)
+        figures |= _figures(wrk.stdout.read())
