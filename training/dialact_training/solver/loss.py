@@ -17,7 +17,8 @@ class SoftmaxLoss:
     def best_intercepts(self) -> Floats:
         """The intercepts that are optimal while all other weights are zero."""
         priors = np.bincount(self.labels, self.shares, self.n_classes)
-        return np.log(np.maximum(priors, np.finfo(float).eps))
+        intercepts: Floats = np.log(np.maximum(priors, np.finfo(float).eps))
+        return intercepts
 
     def evaluate(self, scores: Floats) -> tuple[float, Floats]:
         """The loss, and each row's class probabilities."""

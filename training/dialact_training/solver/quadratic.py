@@ -145,14 +145,14 @@ def approximate(
 @compiled
 def _count_entries(design: Design, working: WorkingSet, pairs: Pairs) -> int:
     """An upper bound. Pages of the buffers that are never written cost no memory."""
-    total = 0
+    total = np.int64(0)
     for run in range(len(working.runs) - 1):
         column = working.columns[working.runs[run]]
         width = np.int64(working.runs[run + 1] - working.runs[run])
         for entry in range(design.starts[column], design.starts[column + 1]):
             row = design.rows[entry]
             total += min(width, np.int64(pairs.starts[row + 1] - pairs.starts[row]))
-    return total
+    return int(total)
 
 
 @compiled
