@@ -5,7 +5,15 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact.features import dialogue, hypotheses, network, shape, word_parts
+from dialact.features import (
+    conversation,
+    dialogue,
+    hypotheses,
+    network,
+    phrasing,
+    shape,
+    word_parts,
+)
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
 from dialact.turn import Turn
@@ -29,6 +37,11 @@ FEATURE_SETS: dict[str, FeatureSet] = {
     "language_model": shape.language_model,
     "least_length": shape.least_length,
     "edges": shape.edges,
+    "word_classes": phrasing.word_classes,
+    "margins": phrasing.margins,
+    "fluency": phrasing.fluency,
+    "timing": conversation.timing,
+    "previous_words": conversation.previous_words,
     "characters": word_parts.characters,
     "stem_pairs": word_parts.stem_pairs,
     "network_words": network.network_words,

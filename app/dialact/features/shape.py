@@ -1,5 +1,7 @@
 """Features of how an utterance starts and ends, and of how long it is."""
 
+from bisect import bisect
+
 from dialact.features.hypotheses import weighted_hypotheses
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import Tally
@@ -10,8 +12,25 @@ from dialact.turn import Turn
 START, END = "<s>", "</s>"
 
 _FILLERS = frozenset({"and", "but", "eh", "er", "so", "uh", "um", "well"})
-_LEAST_LENGTHS = {length: str(length) for length in (1, 2, 3, 4, 5, 6, 8, 10, 14, 20, 30)}
 _LONGEST_LENGTH = 20
+
+
+class Steps:
+    """Makes features of a number: one for each of some rising values that it reaches."""
+
+    def __init__(self, name: str, *values: float) -> None:
+        self._values = values
+        self._names = [f"{name} < {values[0]}", *(f"{name} >= {value}" for value in values)]
+
+    def band(self, number: float) -> str:
+        """The name of the highest step that is reached."""
+        return self._names[bisect(self._values, number)]
+
+    def add(self, tally: Tally, number: float, weight: float = 1.0) -> None:
+        tally.add_ngrams(self._names[1 : 1 + bisect(self._values, number)], weight, 1)
+
+
+LENGTHS = Steps("words", 1, 2, 3, 4, 5, 6, 8, 10, 14, 20, 30)
 
 
 def length_class(words: Words) -> str:
@@ -47,10 +66,7 @@ def language_model(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
 def least_length(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """Each of a few lengths that the utterance reaches."""
     for hypothesis in weighted_hypotheses(turn, settings):
-        for length, name in _LEAST_LENGTHS.items():
-            if len(hypothesis.words) < length:
-                break
-            tally.add((name,), hypothesis.prob)
+        LENGTHS.add(tally, len(hypothesis.words), hypothesis.prob)
 
 
 def without_fillers(words: Words) -> Words:

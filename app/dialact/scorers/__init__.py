@@ -1,9 +1,20 @@
 """The kinds of trained model that an artifact can hold."""
 
 from dialact.scorers.base import Scorer, Scores
+from dialact.scorers.combined import MixtureScorer, PerceptronScorer, VotingScorer
+from dialact.scorers.cues import CueScorer
 from dialact.scorers.linear import LinearScorer
+from dialact.scorers.neural import NeuralScorer
 from dialact.scorers.readings import ReadingScorer
 
 __all__ = ["AnyScorer", "Scorer", "Scores"]
 
-AnyScorer = ReadingScorer | LinearScorer
+AnyScorer = (
+    ReadingScorer
+    | LinearScorer
+    | CueScorer
+    | NeuralScorer
+    | VotingScorer
+    | MixtureScorer
+    | PerceptronScorer
+)
