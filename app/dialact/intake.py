@@ -17,7 +17,7 @@ from dialact.text import TOKEN_WORDS, Words, words_of
 from dialact.turn import Bin, Context, Hypothesis, Turn, best_paths, rank_hypotheses
 
 # Most arcs of a real network are below this. They count as the empty word, unread.
-NEGLIGIBLE_POSTERIOR = 1e-6
+NEGLIGIBLE_POSTERIOR = 1e-4
 _LOG_NEGLIGIBLE = math.log(NEGLIGIBLE_POSTERIOR)
 # Outside these bounds the best score of a network is no posterior, rounding allowed for.
 _LEAST_BEST_POSTERIOR = 1e-3
@@ -112,12 +112,18 @@ def _network(cnet: list[list[ScoredWord]]) -> tuple[Bin, ...]:
 
 
 def _append_bins(bins: list[Bin], rivals: dict[Words, float], spoken: float, total: float) -> None:
-    arcs = [(prob / total, words[0]) for words, prob in rivals.items() if len(words) == 1]
-    if len(arcs) == len(rivals):
-        arcs.sort(reverse=True)
-        bins.append(Bin(arcs, 1.0 - spoken / total))
-        return
-    # An arc of several words ("new york") spreads over as many bins.
+    arcs = []
+    for words, prob in rivals.items():
+        if len(words) > 1:
+            _spread_bins(bins, rivals, total)
+            return
+        arcs.append((prob / total, words[0]))
+    arcs.sort(reverse=True)
+    bins.append(Bin(arcs, 1.0 - spoken / total))
+
+
+def _spread_bins(bins: list[Bin], rivals: dict[Words, float], total: float) -> None:
+    """An arc of several words ("new york") spreads over as many bins."""
     columns: list[dict[Words, float]] = [{} for _ in range(max(map(len, rivals)))]
     for words, prob in rivals.items():
         for column, word in zip(columns, words, strict=False):

@@ -1,9 +1,13 @@
 """A user's turn after validation: normalised words with probabilities."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from dialact.acts import Item
 from dialact.text import Words
+
+InputKind = Literal["text", "nbest", "network"]
 
 
 class Hypothesis(Struct, frozen=True, gc=False):
@@ -37,6 +41,13 @@ class Turn(Struct, frozen=True, gc=False):
     def words(self) -> Words:
         """The best hypothesis."""
         return self.hypotheses[0].words
+
+    @property
+    def kind(self) -> InputKind:
+        """The richest kind of recogniser output that the turn has."""
+        if self.network is not None:
+            return "network"
+        return "nbest" if len(self.hypotheses) > 1 else "text"
 
 
 def rank_hypotheses(weighted: list[tuple[Words, float]]) -> tuple[Hypothesis, ...]:

@@ -28,6 +28,8 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     learner: AnyLearner | None = None  # chosen from the data if absent
     # The share of right held-out answers that may be refused, to keep wrong ones out.
     refuse_right: Annotated[float, Meta(ge=0, lt=1)] = 0.015
+    # Sentences that the data lacks, with their semantics. `{slot}` stands for any of its values.
+    templates: dict[str, str] = {}
     spellings: dict[str, str] = {}
     examples: tuple[Request, ...] = ()
 

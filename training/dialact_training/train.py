@@ -21,6 +21,7 @@ from dialact_training.corpora import corpus_of, load_data
 from dialact_training.dataset import Dataset, Example
 from dialact_training.learners.defaults import default_learner
 from dialact_training.recipe import Recipe, extend_ontology
+from dialact_training.templates import expand_templates
 from dialact_training.thresholds import fit_thresholds
 
 _EXAMPLES = 8
@@ -43,6 +44,8 @@ def load_dataset(recipe: Recipe) -> Dataset:
     )
     if recipe.ontology:
         data = replace(data, ontology=extend_ontology(data.ontology, Path(recipe.ontology)))
+    if recipe.templates:
+        data = replace(data, train=[*data.train, *expand_templates(recipe.templates, data)])
     return data
 
 

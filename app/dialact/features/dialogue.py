@@ -33,7 +33,12 @@ def prompted_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
         for item in turn.context.system_act
         if item.act != INFORM
     ]
+    if not prompts:
+        return
+    words: dict[str, float] = {}
+    for hypothesis in weighted_hypotheses(turn, settings):
+        for word in hypothesis.words:
+            words[word] = words.get(word, 0.0) + hypothesis.prob
     for prompt in list(dict.fromkeys(prompts))[:_MOST_PROMPTS]:
         if answers := tally.below(prompt):
-            for hypothesis in weighted_hypotheses(turn, settings):
-                answers.add_ngrams(hypothesis.words, hypothesis.prob, 1)
+            answers.add_each(words)

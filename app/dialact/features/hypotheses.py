@@ -62,9 +62,8 @@ def first_word(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
 
 def clarity(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """What kind of input came, and how sure the recogniser was, in a few steps."""
-    kind = "nbest" if len(turn.hypotheses) > 1 else "text"
+    kind = turn.kind
     if turn.network is not None:
-        kind = "network"
         doubt = sum([1 - max(bin_.empty, bin_.arcs[0][0]) for bin_ in turn.network])
         tally.add(("doubt", str(int(4 * math.log1p(doubt)))))
     tally.add((kind,))

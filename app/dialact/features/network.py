@@ -8,7 +8,7 @@ from dialact.turn import Turn
 def network_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """Count each n-gram by the probability of the paths that hold it, empty arcs skipped."""
     children, counts = tally.children, tally.counts
-    floor, order = settings.floor, settings.order
+    floor, order = settings.floor, settings.network_order or settings.order
     start = (1.0, children[tally.root], 1)
     # The n-grams that the next word can extend: (probability, their children, length with it).
     prefixes = [start]

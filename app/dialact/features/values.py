@@ -18,7 +18,6 @@ from dialact.text import Words, words_of
 from dialact.turn import Hypothesis, Turn
 
 START, END = "<s>", "</s>"
-_LEAST_HYPOTHESIS = 1e-4
 
 
 class SlotValue(Struct, frozen=True, array_like=True):
@@ -87,7 +86,7 @@ class Lexicon:
         masked: dict[Words, float] = {}
         for hypothesis in turn.hypotheses[: self._depth]:
             words, prob = (START, *hypothesis.words, END), hypothesis.prob
-            if prob < _LEAST_HYPOTHESIS and masked:
+            if prob < self._phrase_settings.floor and masked:
                 break
             if not self._openers.isdisjoint(words):
                 words = self._mask(words, prob, heard)
@@ -128,10 +127,9 @@ def value_features(
     add = Tally(vocabulary.children, ROOT, counts).add
     add(("value_prior", value.slot, value.value))
     if heard.in_list:
-        kind = "network" if turn.network else "nbest" if len(turn.hypotheses) > 1 else "text"
         add(("value_in_list", "at all"))
         add(("value_in_list", "posterior"), heard.in_list)
-        add(("value_in_list", kind, _step(heard.in_list)))
+        add(("value_in_list", turn.kind, _step(heard.in_list)))
     if heard.in_network:
         add(("value_in_network", "at all"))
         add(("value_in_network", "posterior"), heard.in_network)

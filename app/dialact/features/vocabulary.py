@@ -6,7 +6,7 @@ the features with a weight. The same walk does both, and in serving stops at the
 that leads to no weight.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Protocol
 
 ROOT = 0
@@ -66,6 +66,13 @@ class Tally:
             if (node := self.children[node].get(token)) is None:
                 return
         self.counts[node] = self.counts.get(node, 0.0) + weight
+
+    def add_each(self, weights: Mapping[str, float]) -> None:
+        """Add each token as a feature of its own."""
+        counts, following = self.counts, self.children[self.root]
+        for token, weight in weights.items():
+            if (node := following.get(token)) is not None:
+                counts[node] = counts.get(node, 0.0) + weight
 
     def add_ngrams(self, tokens: Sequence[str], weight: float, order: int) -> None:
         """Add every run of one to `order` tokens."""

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
+from msgspec import Meta
 from numpy.typing import NDArray
 
 from dialact.acts import Item
@@ -14,7 +15,7 @@ from dialact.result import Evidence
 from dialact.scorers.base import Floats, Scorer, Scores, evidence_for, softmax
 from dialact.scorers.shapes import PARSES, Fillers, Inventory
 from dialact.scorers.weights import WeightTable, check_array
-from dialact.turn import Turn
+from dialact.turn import InputKind, Turn
 
 _MOST_LOG_ODDS = 500.0  # keeps exp finite
 
@@ -31,6 +32,8 @@ class ReadingScorer(Scorer, tag="readings"):
     shape_bias: NDArray[Any]
     part_weights: WeightTable
     value_weights: WeightTable  # one column for each open part
+    # Calibration: all scores are multiplied by the factor for the kind of input, or by 1.
+    scales: dict[InputKind, Annotated[float, Meta(gt=0, le=100)]]
 
     def __post_init__(self) -> None:
         check_sets(self.features)
@@ -60,30 +63,32 @@ class ReadingScorer(Scorer, tag="readings"):
         scores = self.part_weights.scores(
             *extract(masked, self.features, self.part_weights.vocabulary)
         )
+        scale = self.scales.get(turn.kind, 1.0)
         fillers: Fillers = {}
         for index, evidence in heard.items():
             value = self.values[index]
             features = value_features(turn, value, evidence, self.value_weights.vocabulary)
             log_odds = self.value_weights.scores(*features).tolist()
             for part, act in self._open_parts.get(value.slot, ()):
-                odds = math.exp(min(log_odds[part], _MOST_LOG_ODDS))
+                odds = math.exp(min(log_odds[part] * scale, _MOST_LOG_ODDS))
                 fillers.setdefault(part, []).append((odds, Item(act, value.slot, value.value)))
         for part, options in fillers.items():
             total = 1.0 + sum([odds for odds, _ in options])
-            scores[part] += math.log(total)
+            scores[part] += math.log(total) / scale
             options.sort(key=lambda option: -option[0])
             options[:] = [(odds / total, item) for odds, item in options[:PARSES]]
-        return softmax(self.inventory.membership.dot(scores) + self.shape_bias), fillers
+        shape_scores = self.inventory.membership.dot(scores) + self.shape_bias
+        return softmax(shape_scores * scale), fillers
 
     def score(self, turn: Turn) -> Scores:
         return self.inventory.decode(*self._infer(turn, *self._lexicon.scan(turn)))
 
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
-        """The scores of the act and of the items add up to the score of the reading."""
+        """The scores of the act and of the items add up to the reading's, before calibration."""
         inventory = self.inventory
         masked, heard = self._lexicon.scan(turn)
         probs, fillers = self._infer(turn, masked, heard)
-        shape = inventory.choose(probs.dot(inventory.membership), fillers)
+        shape = inventory.choose(probs, probs.dot(inventory.membership), fillers)
         features = extract(masked, self.features, self.part_weights.vocabulary)
 
         def factors(part: int, item: Item) -> Iterator[tuple[str, float, float]]:

@@ -5,7 +5,7 @@ of parts: open items, fixed items such as `request(phone)`, and one act.
 """
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated
 
 import numpy as np
@@ -17,9 +17,9 @@ from dialact.scorers.base import Floats, Scores
 from dialact.scorers.weights import MAX_CELLS
 
 PARSES = 5
-# An item at least this likely raises the expected F1 (which it does above about F1 / 2).
-_WORTH_GIVING = 0.4
-_LEAST_PARSE = 1e-3
+_WORTH_GIVING = 0.35  # an item less likely than this lowers the expected F1
+_WORTH_OF_EXACT = 0.3  # of getting the whole shape right, against one item
+_LEAST_PARSE = 0.005
 _IMPOSSIBLE = -1e3
 
 # For each open part, the values that were heard as (share of the part, item), likeliest first.
@@ -63,15 +63,15 @@ class Inventory(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             row[list(shape)] = 1
         return matrix
 
-    def choose(self, marginals: Floats, fillers: Fillers) -> int:
-        """The shape of the likeliest act whose items have the best expected F1."""
+    def choose(self, probs: Floats, marginals: Floats, fillers: Fillers) -> int:
+        """The shape, of the likeliest act, that best trades being exact against item F1."""
         gains = marginals - _WORTH_GIVING
         gains[: len(self.open_items)] = -1.0  # a value that was not heard is never guessed
         for part, options in fillers.items():
             gains[part] = marginals[part] * options[0][0] - _WORTH_GIVING
         gains[self.first_act :] = _IMPOSSIBLE
         gains[self.first_act + marginals[self.first_act :].argmax()] = 0
-        return int(self.membership.dot(gains).argmax())
+        return int((self.membership.dot(gains) + _WORTH_OF_EXACT * probs).argmax())
 
     def fill(self, shape: int, fillers: Fillers) -> list[tuple[float, dict[int, Item]]]:
         """The likeliest ways to fill a shape, as (share of the shape, item of each part)."""
@@ -95,7 +95,7 @@ class Inventory(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def decode(self, probs: Floats, fillers: Fillers) -> Scores:
         """From the probability of each shape to the answer and its rivals."""
         marginals = probs.dot(self.membership)
-        chosen = self.choose(marginals, fillers)
+        chosen = self.choose(probs, marginals, fillers)
         share, parts = self.fill(chosen, fillers)[0]
         best = self._parse(chosen, parts, share * probs.item(chosen))
         item_probs = {
@@ -123,8 +123,14 @@ class Inventory(Struct, dict=True, eq=False, forbid_unknown_fields=True):
 
     def _parse(self, shape: int, parts: dict[int, Item], prob: float) -> Parse:
         act = self.acts[self.shapes[shape][-1] - self.first_act]
-        items = in_order(with_act(act, list(parts.values())))
-        return Parse(spell(Reading(act, items)), prob, items)
+        semantics, items = _spelled(act, *parts.values())
+        return Parse(semantics, prob, items)
+
+
+@lru_cache(maxsize=4096)
+def _spelled(act: str, *items: Item) -> tuple[str, tuple[Item, ...]]:
+    ordered = in_order(with_act(act, list(items)))
+    return spell(Reading(act, ordered)), ordered
 
 
 def with_act(act: str, items: list[Item]) -> list[Item]:

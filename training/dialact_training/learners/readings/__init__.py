@@ -1,14 +1,16 @@
 """The learner of whole readings, for any data whose turns are labelled with items."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta
+from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 
 from dialact.errors import DataError
 from dialact.features import FeatureSettings
 from dialact.scorers.readings import ReadingScorer
+from dialact.turn import InputKind
 from dialact_training.dataset import Dataset, Indices, folds
 from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.readings.inventory import build_inventory, collect_values
@@ -20,6 +22,7 @@ __all__ = ["Readings"]
 
 _FEATURES = FeatureSettings(
     ("nbest_words", "network_words", "system_slots", "prompted_words", "length", "clarity"),
+    network_order=2,
     scaling="cbrt",
 )
 _UPDATES = 150_000
@@ -27,14 +30,21 @@ _EPOCHS = (2, 30)
 _TURNS_PER_COUNT = 15_000  # a feature must occur once more for each this many turns
 _LEAST_PROB = 1e-4  # so that a few wrong labels do not set the calibration
 
+_Rate = Annotated[float, Meta(gt=0, le=10)]
+HeldOutModels = list[tuple[Model, Indices]]  # each with the rows that it was not fitted on
+
+
+class _Trial(NamedTuple):
+    loss: float
+    scales: dict[InputKind, float]
+    rate: float
+    models: HeldOutModels
+
 
 class Readings(Learner, tag="readings"):
     features: FeatureSettings = _FEATURES
-    rates: Annotated[tuple[Annotated[float, Meta(gt=0)], ...], Meta(min_length=1)] = (
-        0.03,
-        0.1,
-        0.3,
-    )
+    # The learning rates to choose among on held-out turns.
+    rates: Annotated[tuple[_Rate, ...], Meta(min_length=1)] = (0.03, 0.1, 0.3)
     # The summed gradient that a weight needs to leave zero, for each 100,000 turns.
     l1: Annotated[float, Meta(ge=0)] = 1.0
 
@@ -43,9 +53,9 @@ class Readings(Learner, tag="readings"):
             raise DataError("the readings learner needs turns with `semantics` or entities")
         inventory, shape_position = build_inventory(data)
         values = collect_values(data)
-        size = len(data.train)
+        examples, size = [*data.train, *data.dev], len(data.train)
         problem, turn_columns, mention_columns = build_problem(
-            [*data.train, *data.dev],
+            examples,
             self.features,
             1 + size // _TURNS_PER_COUNT,
             values,
@@ -59,43 +69,60 @@ class Readings(Learner, tag="readings"):
         def fit_rows(rows: Indices, rate: float) -> Model:
             return fit_model(problem, rows, epochs=epochs, rate=rate, l1=self.l1 * size / 100_000)
 
-        def trial(rate: float) -> tuple[float, float, float, list[tuple[Model, Indices]]]:
-            models = [(fit_rows(seen, rate), held) for seen, held in splits]
-            return *_calibrate(problem, models), rate, models
+        kinds = np.array([example.turn.kind for example in examples])
 
-        loss, scale, rate, models = min(
-            map(trial, progress(self.rates, "Fitting readings")), key=lambda result: result[0]
-        )
+        def try_rate(rate: float) -> _Trial:
+            models = [(fit_rows(seen, rate), held) for seen, held in splits]
+            return _Trial(*_calibrate(problem, models, kinds), rate, models)
+
+        trials = map(try_rate, progress(self.rates, "Fitting readings"))
+        loss, scales, rate, models = min(trials, key=lambda trial: trial.loss)
 
         def export(model: Model) -> ReadingScorer:
-            parts, shared = model.parts.weights.T * scale, model.values.weights.T * scale
+            parts, shared = model.parts.weights.T, model.values.weights.T
             by_part = shared[:-1] + shared[-1] if problem.open_parts else shared
             return ReadingScorer(
                 acts=data.acts,
                 features=self.features,
                 values=values,
                 inventory=inventory,
-                shape_bias=model.shapes.weights[0] * scale,
+                shape_bias=model.shapes.weights[0],
+                scales=scales,
                 part_weights=turn_columns.table(parts[:, 1:], parts[:, 0], np.float16),
                 value_weights=mention_columns.table(by_part, np.zeros(len(by_part)), np.float16),
             )
 
-        examples, held_out = [*data.train, *data.dev], {}
+        held_out = {}
         for model, held in models:
             scorer = export(model)
             for row in progress(held.tolist(), "Scoring held-out turns"):
                 held_out[row] = scorer.score(examples[row].turn)
         final = models[0][0] if data.dev else fit_rows(everything, rate)
-        details = {"rate": rate, "epochs": epochs, "scale": scale, "held_out_loss": round(loss, 4)}
+        details = {
+            "rate": rate,
+            "epochs": epochs,
+            "scales": scales,
+            "held_out_loss": round(loss, 4),
+        }
         return Fitted(export(final), [held_out[row] for row in sorted(held_out)], details)
 
 
-def _calibrate(problem: Problem, models: list[tuple[Model, Indices]]) -> tuple[float, float]:
-    """The least held-out loss, and the factor on all scores that gives it."""
+def _calibrate(
+    problem: Problem, models: HeldOutModels, kinds: NDArray[np.str_]
+) -> tuple[float, dict[InputKind, float]]:
+    """The least held-out loss, and the factor on each kind of input's scores that gives it."""
 
-    def loss(log_scale: float) -> float:
-        probs = [label_probabilities(problem, *held, np.exp(log_scale)) for held in models]
-        return -float(np.log(np.concatenate(probs) + _LEAST_PROB).mean())
+    def loss(log_scale: float, kind: InputKind) -> float:
+        probs = [
+            label_probabilities(problem, model, rows[kinds[rows] == kind], np.exp(log_scale))
+            for model, rows in models
+        ]
+        return -float(np.log(np.concatenate(probs) + _LEAST_PROB).sum())
 
-    best = minimize_scalar(loss, bounds=(-1.5, 1.0), options={"xatol": 0.01})
-    return float(best.fun), round(float(np.exp(best.x)), 3)
+    held = np.concatenate([rows for _, rows in models])
+    best = {
+        kind: minimize_scalar(loss, bounds=(-1.5, 1.0), args=(kind,), options={"xatol": 0.01})
+        for kind in np.unique(kinds[held]).tolist()
+    }
+    scales = {kind: round(float(np.exp(found.x)), 3) for kind, found in best.items()}
+    return sum(float(found.fun) for found in best.values()) / len(held), scales
