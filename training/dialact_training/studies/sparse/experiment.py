@@ -83,6 +83,10 @@ def p_value(ours: Hits, theirs: Hits) -> float:
     return float(ttest_rel(ours.astype(float), theirs.astype(float)).pvalue)
 
 
+def _most_accurate(trials: Sequence[Trial]) -> Trial:
+    return max(trials, key=lambda trial: trial.accuracy)
+
+
 def _weighted_path(
     estimator: SparseLogLinear,
     group_weights: Floats,
@@ -118,9 +122,11 @@ class Experiment:
             largest = MODELS[model].largest_alpha
             alphas = [alpha for alpha in ALPHAS if alpha <= largest] or [0.0]
             plotted = features == COMBINED and model in PLOTTED
-            if plotted:  # A plot needs the whole curve, past its peak.
-                alphas = alphas[:_PLOTTED_POINTS]
-            trials = self.cross_validate(model, features, alphas, stop_early=not plotted)
+            first = alphas[:_PLOTTED_POINTS] if plotted else alphas
+            trials = self.cross_validate(model, features, first, stop_early=not plotted)
+            # Folds stop when their loss levels off, which can be short of the peak in accuracy.
+            while len(trials) < len(alphas) and _most_accurate(trials) is trials[-1]:
+                trials += self.cross_validate(model, features, [alphas[len(trials)]])
             self._outcomes[model, features] = self.fit_best(model, features, trials)
         return self._outcomes[model, features]
 
@@ -147,7 +153,7 @@ class Experiment:
         self, model: str, features: str, trials: list[Trial], group_weights: Floats | None = None
     ) -> Outcome:
         """Fit all training turns at the most accurate trial's strength, and score the test."""
-        best = max(trials, key=lambda trial: trial.accuracy)
+        best = _most_accurate(trials)
         path = self._path(model, features, group_weights)
         (fitted,) = path(self._training(features), self.labels, [best.alpha])
         scores = fitted.scores(self._test_matrix[:, self._columns(features)], len(self.acts))
