@@ -21,6 +21,7 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
     known_words: _Share = 0.0  # the least share of its words that the model has seen
     rules_below: _Share = 0.0  # the probability under which the rules get the turn
     rules_coverage: _Share = 0.6  # the least share of the words that a rule must cover
+    rules_act_prob: _Share = 0.0  # the least probability that the model gives the rules' act
     # How often the rules had the act, and the whole reading, of held-out turns that they answered.
     rules_confidence: _Share | None = None
     rules_certainty: _Share | None = None
@@ -39,6 +40,11 @@ def rules_get_turn(turn: Turn, scores: Scores | None, known: float, limits: Thre
     return bool(turn.words) and (not scores or not known or scores.certainty < limits.rules_below)
 
 
+def act_prob(acts: tuple[str, ...], scores: Scores | None, act: str) -> float:
+    """The model's probability of an act, which is 0 for one that only the grammar has."""
+    return dict(zip(acts, scores.acts.tolist(), strict=False)).get(act, 0.0) if scores else 0.0
+
+
 def decide(
     turn: Turn,
     acts: tuple[str, ...],
@@ -49,7 +55,10 @@ def decide(
 ) -> Answer:
     """`match` is what the rules found, if they got the turn."""
     if match and match.coverage >= limits.rules_coverage:
-        return _rules_answer(match, limits, measured=known > 0)
+        # A model that knows some of the words can veto an act that it finds unlikely.
+        informed = scores is not None and known > 0
+        if not informed or act_prob(acts, scores, match.act) >= limits.rules_act_prob:
+            return _rules_answer(match, limits, measured=informed)
     if scores is None:
         return Answer(
             "not_understood" if turn.words else "silence", "rules", (RankedAct(NULL, None),)

@@ -22,7 +22,7 @@ _LOG_NEGLIGIBLE = math.log(NEGLIGIBLE_POSTERIOR)
 # Outside these bounds the best score of a network is no posterior, rounding allowed for.
 _LEAST_BEST_POSTERIOR = 1e-3
 _MOST_POSTERIOR = 1.01
-_RANK_DECAY = 0.5
+RANK_DECAY = 0.5  # an unscored hypothesis weighs this much of the one before
 _NO_CONTEXT = Context()
 _ONE_KIND = "give every entry `prob` or every entry `logprob`, and none both"
 
@@ -59,7 +59,7 @@ def _hypotheses(nbest: Sequence[str | ScoredText]) -> tuple[Hypothesis, ...]:
     probs = [entry.prob for entry in entries if entry.prob is not None]
     logprobs = [entry.logprob for entry in entries if entry.logprob is not None]
     if not probs and not logprobs:
-        weights = [_RANK_DECAY**rank for rank in range(len(entries))]
+        weights = [RANK_DECAY**rank for rank in range(len(entries))]
     elif (probs and logprobs) or len(probs or logprobs) < len(entries):
         raise TurnError(_ONE_KIND, field="nbest")
     elif logprobs:

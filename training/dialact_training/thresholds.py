@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from dialact.acts import NULL, Item
-from dialact.decision import Thresholds
+from dialact.decision import Thresholds, act_prob
 from dialact.rules import Rules
 from dialact.scorers import Scores
 from dialact_training.dataset import Dataset, Example
@@ -15,8 +17,9 @@ from dialact_training.dataset import Dataset, Example
 # However easy the held-out turns were, an answer this likely, or this familiar, is not refused.
 _MOST_ACCEPT = 0.5
 _MOST_KNOWN_WORDS = 0.65
-_COVERAGES = (0.6, 0.7, 0.8, 0.9, 1.0)
-_CERTAINTIES = np.arange(0.05, 0.55, 0.05).round(2).tolist()
+_COVERAGES = (0.6, 0.8, 0.99)
+_CERTAINTIES = (0.1, 0.2, 0.3, 0.4, 0.5)
+_ACT_PROBS = (0.0, 0.25, 0.5)
 # The rules' gain must be this many standard errors, as the best of many settings is chosen.
 _LEAST_GAIN = 2.0
 
@@ -57,35 +60,48 @@ def fit_thresholds(
             accept=round(min(float(np.quantile(certainty[wanted], refuse_right)), _MOST_ACCEPT), 3),
             known_words=round(min(float(known), _MOST_KNOWN_WORDS), 3),
         )
-    if rules is None:
-        return limits
+    return _fit_fallback(limits, data, held_out, right, rules) if rules else limits
 
-    matches = [
-        (position, match)
-        for position in np.flatnonzero(certainty < _CERTAINTIES[-1]).tolist()
-        if (match := rules.interpret(data.held_out[position].turn))
+
+def _fit_fallback(
+    limits: Thresholds,
+    data: Dataset,
+    held_out: Sequence[Scores],
+    right: NDArray[np.bool_],
+    rules: Rules,
+) -> Thresholds:
+    """Give the rules the turns on which they gain most, if no kind of input loses by it."""
+    found = [
+        (example, scores, match, was_right)
+        for example, scores, was_right in zip(data.held_out, held_out, right, strict=True)
+        if scores.certainty < _CERTAINTIES[-1] and (match := rules.interpret(example.turn))
     ]
-    if not matches:
+    if not found:
         return limits
-    positions = [position for position, _ in matches]
-    coverage = np.array([match.coverage for _, match in matches])
-    rules_right = np.array([_judge(data.held_out[p], m.act, m.items) for p, m in matches])
-    change = rules_right.astype(int) - right[positions]  # (turns, 2): the act, the reading
+    certainty, coverage, backing = np.array(
+        [(s.certainty, m.coverage, act_prob(data.acts, s, m.act)) for _, s, m, _ in found]
+    ).T
+    kinds = np.array([example.turn.kind for example, *_ in found])
+    rules_right = np.array([_judge(example, m.act, m.items) for example, _, m, _ in found])
+    change = rules_right.astype(int) - [was_right for *_, was_right in found]  # act, reading
 
     best_gain = 0
-    for below in _CERTAINTIES:
-        for least in _COVERAGES:
-            answered = (certainty[positions] < below) & (coverage >= least)
-            act_gain, gain = change[answered].sum(axis=0)
-            error = np.sqrt(np.count_nonzero(change[answered, 1]))
-            if act_gain >= 0 and gain > best_gain and gain >= _LEAST_GAIN * error:
-                best_gain = gain
-                confidence, whole = rules_right[answered].mean(axis=0).round(3).tolist()
-                limits = replace(
-                    limits,
-                    rules_below=below,
-                    rules_coverage=least,
-                    rules_confidence=confidence,
-                    rules_certainty=whole,
-                )
+    for below, least_coverage, least_prob in product(_CERTAINTIES, _COVERAGES, _ACT_PROBS):
+        answered = (certainty < below) & (coverage >= least_coverage) & (backing >= least_prob)
+        gain = change[answered, 1].sum()
+        error = np.sqrt(np.count_nonzero(change[answered, 1]))
+        harmless = all(
+            change[answered & (kinds == kind)].sum(axis=0).min() >= 0 for kind in set(kinds)
+        )
+        if harmless and gain > best_gain and gain >= _LEAST_GAIN * error:
+            best_gain = gain
+            confidence, whole = rules_right[answered].mean(axis=0).round(3).tolist()
+            limits = replace(
+                limits,
+                rules_below=below,
+                rules_coverage=least_coverage,
+                rules_act_prob=least_prob,
+                rules_confidence=confidence,
+                rules_certainty=whole,
+            )
     return limits

@@ -11,7 +11,6 @@ from dialact.turn import Bin, best_paths, rank_hypotheses
 Rivals = Sequence[tuple[str, float]]  # transcripts with weights on any common scale
 Network = list[list[dict[str, Any]]]
 
-_RANK_DECAY = 0.5  # as for a request without scores
 # Against a first transcript of any confidence, unscored rivals keep at least these odds.
 _LEAST_ODDS = 0.05
 
@@ -47,7 +46,7 @@ def ranked(alternatives: Iterable[tuple[str, float | None]]) -> Rivals:
             odds = confidence / first
         else:
             odds = max((1 - first) / first, _LEAST_ODDS)
-        rivals.append((text, min(odds, 1.0) * _RANK_DECAY**rank))
+        rivals.append((text, min(odds, 1.0) * RANK_DECAY**rank))
     return rivals
 
 

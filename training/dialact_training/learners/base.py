@@ -14,7 +14,7 @@ class Fitted(NamedTuple):
     details: dict[str, Any]  # what tuning chose, for the model card; nothing from the clock
 
 
-class Learner(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
+class Learner(Struct, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
     """Its fields are the `[learner]` table of a recipe, and all have defaults."""
 
     def fit(self, data: Dataset) -> Fitted:

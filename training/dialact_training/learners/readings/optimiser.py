@@ -8,11 +8,11 @@ they beat running on to the optimum. The L1 term leaves exact zeros.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from dialact_training.dataset import Indices
 from dialact_training.learners.readings.problem import Problem
+from dialact_training.solver.compiled import compiled, inlined
 
 Singles = NDArray[np.float32]
 
@@ -41,7 +41,7 @@ class Model(NamedTuple):
     shapes: Table  # (1, shapes)
 
 
-@njit(cache=True, fastmath=True, inline="always")
+@inlined
 def _step(table: Table, row: int, column: int, gradient: float, rate: float, l1: float) -> None:
     before = table.norm[row, column]
     after = np.sqrt(before * before + gradient * gradient)
@@ -50,7 +50,7 @@ def _step(table: Table, row: int, column: int, gradient: float, rate: float, l1:
     table.weights[row, column] = -np.sign(pull) * max(abs(pull) - l1, 0) * rate / (_DAMPING + after)
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def _infer(problem: Problem, model: Model, turn: int, scale: float) -> tuple[Singles, Singles]:
     """The probability of each shape, and each filler's share of its part."""
     turns, mentions, shapes = problem.turns, problem.mentions, problem.shapes
@@ -82,7 +82,7 @@ def _infer(problem: Problem, model: Model, turn: int, scale: float) -> tuple[Sin
     return probs / probs.sum(), shares.astype(np.float32)
 
 
-@njit(cache=True, fastmath=True)
+@compiled
 def _epoch(problem: Problem, model: Model, order: Indices, rate: float, l1: float) -> None:
     turns, mentions, shapes = problem.turns, problem.mentions, problem.shapes
     for turn in order:
@@ -112,7 +112,7 @@ def _epoch(problem: Problem, model: Model, order: Indices, rate: float, l1: floa
                 _step(model.parts, turns.columns[entry], part, slope, rate, l1)
 
 
-@njit(cache=True)
+@compiled
 def label_probabilities(problem: Problem, model: Model, rows: Indices, scale: float) -> Singles:
     """The probability of each row's true shape and true fillers, all scores times `scale`."""
     found = np.zeros(len(rows), np.float32)

@@ -10,8 +10,9 @@ from scipy.sparse import csr_array, hstack
 from dialact.acts import Item
 from dialact.features import FeatureSettings
 from dialact.features.values import Lexicon, SlotValue, value_features
+from dialact.scorers.base import Floats
 from dialact.scorers.shapes import Inventory
-from dialact_training.dataset import Example
+from dialact_training.dataset import Example, Indices
 from dialact_training.learners.readings.inventory import Shape, shape_of
 from dialact_training.matrix import Columns, GrowingVocabulary, fit_matrix, stack_rows
 from dialact_training.progress import progress
@@ -60,7 +61,8 @@ def build_problem(
 ) -> tuple[Problem, Columns, Columns]:
     """The problem, and the columns of its `turns` (after the first) and of its `mentions`."""
     lexicon, vocabulary = Lexicon(values, settings), GrowingVocabulary()
-    masked_turns, mentions, fillers, starts = [], [], [], [0]
+    mentions: list[tuple[Indices, Floats]] = []
+    masked_turns, fillers, starts = [], [], [0]
     for example in progress(examples, "Finding values"):
         masked, heard = lexicon.scan(example.turn)
         masked_turns.append(masked)
