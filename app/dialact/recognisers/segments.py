@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from dialact.errors import TurnError
+from dialact.intake import RANK_DECAY
 from dialact.recognisers.node import Node
 from dialact.text import words_of
 from dialact.turn import Bin, best_paths, rank_hypotheses
