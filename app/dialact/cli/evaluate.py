@@ -1,5 +1,6 @@
 """`dialact evaluate`: how good a model is, and whether it beats another."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -7,6 +8,7 @@ from typing import Annotated
 import msgspec
 import typer
 
+from dialact.acts import NULL
 from dialact.classifier import Classifier
 
 
@@ -38,12 +40,12 @@ def evaluate(
 
     if as_json:
         document = msgspec.structs.asdict(figures) | {"against": comparison}
-        print(msgspec.json.format(msgspec.json.encode(document)).decode())
+        print(json.dumps(msgspec.to_builtins(document), indent=2))
     else:
         print(*map(as_text, tables(figures, comparison)), sep="\n\n")
         if comparison:
             print(f"\n{comparison.verdict}")
-    if unknown := sorted({example.act for example in examples} - {*classifier.acts}):
+    if unknown := sorted({example.act for example in examples} - {*classifier.acts, NULL}):
         shown = ", ".join(map(repr, unknown[:10]))
         print(f"{model} lacks {len(unknown)} of the data's labels: {shown}", file=sys.stderr)
     if report:

@@ -34,7 +34,13 @@ _STEPS = 200_000
 _LEAST_PASSES, _MOST_PASSES = 8, 150
 _RARITY_POWER = 0.7  # of the inverse document frequency
 _BIAS = 0.3  # the value of the constant feature, beside rows whose mean square is 1
-_SET_WEIGHTS = {"characters": 1.4, "stem_pairs": 1.2, "edges": 0.3}  # the others have 1
+_SET_WEIGHTS = {  # the others have 1
+    "characters": 1.4,
+    "stem_pairs": 1.2,
+    "edges": 0.3,
+    "timing": 0.3,
+    "previous_words": 0.3,
+}
 _MOST_FEATURES = 50_000  # bounds the served table, which is dense in memory
 
 Singles = NDArray[np.float32]
