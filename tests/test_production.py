@@ -1,6 +1,7 @@
 """Staying up, and the shipped configuration against real nginx and Prometheus."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -51,6 +52,11 @@ def refuses_connections(service):
     return False
 
 
+def is_answered_and_sent_away(service, body):
+    with connect(service, head(len(body)) + body) as connection:
+        return re.match(rb"HTTP/1.1 200 .*connection: close", connection.recv(1000), re.DOTALL)
+
+
 @pytest.mark.parametrize("workers", [1, 2])
 def test_sigterm_drains_then_finishes_the_requests_in_flight(model, workers):
     body = b'{"text": "yes"}'
@@ -61,7 +67,7 @@ def test_sigterm_drains_then_finishes_the_requests_in_flight(model, workers):
         assert b"100 Continue" in in_flight.recv(100)
         service.process.terminate()
         eventually(lambda: service.get("/readyz").status_code == 503)
-        assert service.classify("no")["act"] == "negate"
+        eventually(lambda: is_answered_and_sent_away(service, body))
         eventually(lambda: refuses_connections(service))
         in_flight.sendall(body)
         with in_flight.makefile("rb") as answer:

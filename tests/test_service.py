@@ -2,6 +2,7 @@
 
 import json
 import socket
+from http.client import parse_headers
 
 import msgspec
 import pytest
@@ -130,6 +131,55 @@ def test_a_bad_request_is_told_its_cause(service, url, body, status, field, caus
 @pytest.mark.parametrize("header", [b"Bearer wrong", b"Bearer", b"Bearer \xff", TOKEN.encode()])
 def test_reload_refuses_a_wrong_token(service, header):
     error_of(service.post("/reload", headers={b"authorization": header}), 401)
+
+
+def raw_request(body, *headers):
+    lines = [b"POST /classify HTTP/1.1", b"Content-Length: %d" % len(body), *headers]
+    return b"\r\n".join([*lines, b"", body])
+
+
+def exchange(service, pieces, answers):
+    """Send bytes piece by piece on one connection, and read (status, headers, JSON) triples."""
+    with (
+        socket.create_connection(("127.0.0.1", service.port), timeout=30) as connection,
+        connection.makefile("rb") as stream,
+    ):
+        for piece in pieces:
+            connection.sendall(piece)
+            service.get("/healthz")  # by its answer, the service has read the piece
+        for _ in range(answers):
+            status, headers = int(stream.readline().split()[1]), parse_headers(stream)
+            yield status, dict(headers), json.loads(stream.read(int(headers["content-length"])))
+
+
+@pytest.mark.parametrize("body", [b'{"text": "yes"}', b'{"txt": "yes"}', b""])
+def test_the_answer_is_the_same_however_the_request_arrives(service, body):
+    whole = raw_request(body, b"X-Request-ID: same")
+    chunks = b"".join(b"1\r\n%c\r\n" % byte for byte in body)
+    chunked = b"POST /classify HTTP/1.1\r\nX-Request-ID: same\r\nTransfer-Encoding: chunked\r\n\r\n"
+    offer = (b"X-Request-ID: same", b"Connection: Upgrade, HTTP2-Settings", b"Upgrade: h2c")
+    ways = [
+        [whole],
+        [whole[:20], whole[20:]],
+        [whole.removesuffix(body), body],
+        [whole[:-3], whole[-3:]],
+        [chunked + chunks + b"0\r\n\r\n"],
+        [raw_request(body, *offer)],
+    ]
+    before = service.total("requests_total", route="/classify")
+    answers = [answer for pieces in ways for answer in exchange(service, pieces, 1)]
+    for _, headers, _ in answers:
+        del headers["date"]
+    assert answers == [answers[0]] * len(ways)
+    assert service.total("requests_total", route="/classify") == before + len(ways)
+
+
+def test_requests_on_one_connection_are_answered_in_order(service):
+    texts = ["yes", "no " * 6000, "yes yes", "no", "", "yes no"]
+    requests = [raw_request(json.dumps({"text": text}).encode()) for text in texts]
+    pieces = [b"".join(requests[:2]), requests[2], b"".join(requests[3:5]), requests[5]]
+    answers = exchange(service, pieces, len(texts))
+    assert [result["text"] for _, _, result in answers] == [text.strip() for text in texts]
 
 
 def test_an_endless_body_is_cut_off(service):

@@ -92,13 +92,20 @@ class Answerer:
         self._metrics.count_turn(result, loaded.counters, seconds, len(words), unknown, new_context)
         return msgspec.json.encode(result), seconds
 
+    def classify_at_once(
+        self, body: bytes, read: Reader = read_request, explain: bool = False
+    ) -> tuple[bytes, float] | None:
+        """As `classify`, or None if the turn is not a quick one."""
+        turn = _quick_turn(body, read)
+        return None if turn is None else self._answer(self._model.loaded, turn, explain)
+
     async def classify(
         self, body: bytes, read: Reader = read_request, explain: bool = False
     ) -> tuple[bytes, float]:
         """The result as JSON, and the seconds that inference took."""
-        if turn := _quick_turn(body, read):
-            return self._answer(self._model.loaded, turn, explain)
-        return await self._in_thread(lambda: self._answer(self._model.loaded, read(body), explain))
+        return self.classify_at_once(body, read, explain) or await self._in_thread(
+            lambda: self._answer(self._model.loaded, read(body), explain)
+        )
 
     def _answer_batch(self, body: bytes) -> bytes:
         loaded = self._model.loaded

@@ -70,6 +70,7 @@ def create_app(
     app = FastAPI(
         title="dialact",
         redoc_url=None,
+        swagger_ui_oauth2_redirect_url=None,
         redirect_slashes=False,
         exception_handlers={HTTPException: _no_route},
         generate_unique_id_function=lambda route: route.name,

@@ -1,7 +1,6 @@
 """What every request passes through: its id, body limits, errors, metrics and log line.
 
-A plain `POST /classify` is answered here too, since FastAPI's routing would cost it about as
-much as inference does.
+A plain `POST /classify` is answered here too, which spares it the cost of FastAPI's routing.
 """
 
 import itertools
@@ -22,13 +21,19 @@ from dialact.service.problems import CODES, HTTPError, http_error
 _SAFE_ID = re.compile(rb"[\w.:=-]{1,128}")
 
 
-def _start(status: int, body: bytes, request_id: bytes) -> Message:
-    headers = [
+Headers = list[tuple[bytes, bytes]]
+
+
+def _headers(body: bytes, request_id: bytes) -> Headers:
+    return [
         (b"content-type", b"application/json"),
         (b"content-length", b"%d" % len(body)),
         (b"x-request-id", request_id),
     ]
-    return {"type": "http.response.start", "status": status, "headers": headers}
+
+
+def _start(status: int, body: bytes, request_id: bytes) -> Message:
+    return {"type": "http.response.start", "status": status, "headers": _headers(body, request_id)}
 
 
 async def _refuse(error: HTTPError, request_id: bytes, receive: Receive, send: Send) -> None:
@@ -53,13 +58,29 @@ class Gateway:
         self._id_prefix = secrets.token_hex(6).encode()
         self._serials = itertools.count()
 
+    def _request_id(self, headers: dict[bytes, bytes]) -> bytes:
+        given = headers.get(b"x-request-id")
+        if given and _SAFE_ID.fullmatch(given):
+            return given
+        return b"%b-%x" % (self._id_prefix, next(self._serials))
+
+    def answer_at_once(self, headers: Headers, body: bytes) -> tuple[Headers, bytes] | None:
+        """The answer to a plain `POST /classify`, unless its turn is slow or fails."""
+        started = perf_counter()
+        try:
+            answered = self._answerer.classify_at_once(body)
+        except Exception:
+            return None  # it will fail again the usual way, which reports it
+        if answered is None:
+            return None
+        request_id = self._request_id(dict(headers))
+        self._record("/classify", 200, request_id, started)
+        return _headers(answered[0], request_id), answered[0]
+
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         started = perf_counter()
         headers = dict(scope["headers"])
-        request_id = headers.get(b"x-request-id")
-        if request_id is None or not _SAFE_ID.fullmatch(request_id):
-            request_id = b"%b-%x" % (self._id_prefix, next(self._serials))
-        path, body = scope["path"], b""
+        request_id, path, body = self._request_id(headers), scope["path"], b""
         try:
             body = await self._bodies.read(receive, int(headers.get(b"content-length", 0)))
             if path == "/classify" and scope["method"] == "POST" and not scope["query_string"]:

@@ -17,6 +17,7 @@ from dialact.service.app import create_app
 from dialact.service.gateway import Gateway
 from dialact.service.logs import configure_logs, log
 from dialact.service.metrics import Metrics
+from dialact.service.protocol import ShortCutProtocol
 from dialact.service.settings import SHUTDOWN_SECONDS, Settings
 from dialact.service.supervisor import Heartbeat, Supervisor
 from dialact.service.swaps import LiveModel
@@ -70,7 +71,7 @@ def _work(
     app = create_app(model, answerer, metrics, token, stopping=lambda: server.should_exit)
     config = uvicorn.Config(
         Gateway(app, answerer, metrics, settings.access_log),
-        http="httptools",
+        http=ShortCutProtocol,
         ws="none",
         lifespan="off",
         log_config=None,

@@ -161,8 +161,9 @@ class LiveModel:
         seen = tried = None
         while True:
             await asyncio.sleep(_WATCH_SECONDS)
-            before, seen = seen, await self._in_loader(stamp_of, self.loaded.path)
-            if seen == before and seen not in (None, tried, self.loaded.stamp):
+            path, loaded_stamp = self.loaded.path, self.loaded.stamp  # a swap may come meanwhile
+            before, seen = seen, await self._in_loader(stamp_of, path)
+            if seen == before and seen not in (None, tried, loaded_stamp):
                 tried = seen
                 with suppress(DialactError):  # it is logged and counted
                     await self.reload(ReloadRequest())
