@@ -17,6 +17,7 @@ from dialact_training.learners.readings import Readings
 MAX_ACTS = 2_000
 # With fewer turns for each act than this, the broad features of text serve any input best.
 _PLENTY = 200
+_TURNS_PER_COUNT = 30_000  # large data spares its rarest features, which bounds memory
 _TEXT_RATES = (0.03,)  # the text features are many, so each takes small steps
 
 
@@ -37,7 +38,8 @@ def default_learner(data: Dataset) -> AnyLearner:
         return Neural()
     if recognised:
         return LogLinear(features=_extended(LogLinear().features, turns))
-    return Dropout(features=_extended(TEXT_FEATURES, turns))
+    min_count = 1 + len(turns) // _TURNS_PER_COUNT
+    return Dropout(features=_extended(TEXT_FEATURES, turns), min_count=min_count)
 
 
 def _most(flags: Sequence[bool]) -> bool:

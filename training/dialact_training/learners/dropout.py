@@ -124,16 +124,20 @@ class Dropout(LinearLearner, tag="dropout", kw_only=True):
         constant = csr_array(np.full((len(labels), 1), _BIAS))
         scaled = hstack([matrix[:, used] * scales[used], constant], "csr", np.float32)
         occurrences = np.bincount(scaled.indices)[:-1]
-        for alpha in alphas:
+
+        def model(alpha: float) -> Linear:
             fitted = self._fit(scaled, labels, 1 / alpha)
             influence = np.square(fitted[:-1]).sum(axis=1) * np.sqrt(occurrences)
             kept = np.flatnonzero(_strongest(influence, _MOST_FEATURES))
-            table = fitted[kept]
-            table *= _strongest(np.abs(table), self.max_weights)
+            bias, fitted = _BIAS * fitted[-1], fitted[kept]
+            fitted *= _strongest(np.abs(fitted), self.max_weights)
             # Folding the scales into the weights leaves serving nothing to do but count.
-            weights = np.zeros((len(scales), len(acts)), np.float32)
-            weights[used[kept]] = table * scales[used[kept], None]
-            yield Linear(acts, weights.T, _BIAS * fitted[-1])  # type: ignore[arg-type]
+            fitted *= scales[used[kept], None]
+            weights: NDArray[Any] = np.zeros((len(scales), len(acts)), np.float32)
+            weights[used[kept]] = fitted
+            return Linear(acts, weights.T, bias)
+
+        return map(model, alphas)
 
     def _fit(self, matrix: csr_array, labels: Indices, step: float) -> Singles:
         """Stochastic gradient descent, with a step that shrinks to nothing."""
