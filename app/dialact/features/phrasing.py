@@ -115,7 +115,7 @@ def fluency(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
                 break
         if words[-1] in words[:-1]:
             tally.add(("repeats", "a word" if words[-1] != words[-2] else "the last word"), prob)
-            if words[-2:] in pairwise(words[:-1]):
+            if (words[-2], words[-1]) in pairwise(words[:-1]):
                 tally.add(("repeats", "two words"), prob)
         for letters in (2, 3):
             tally.add((f"last {letters} letters", words[-1][-letters:]), prob)

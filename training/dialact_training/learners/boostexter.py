@@ -5,6 +5,7 @@ of stumps is a linear model.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Annotated
 
 import numpy as np
@@ -20,6 +21,9 @@ from dialact_training.matrix import Columns
 from dialact_training.solver.compiled import compiled
 
 _CHECKPOINTS = 8
+_SMOOTHING = 10  # added to both sides of a stump, in starting weights of a (turn, act) pair
+# Each round tries every feature for every act, so with many acts only the commonest are tried.
+_MOST_PAIRS = 500_000
 # Updated sums keep the rounding errors of larger, earlier ones, so they are made afresh
 # whenever the loss has fallen to this share.
 _RECOUNT_BELOW = 1e-4
@@ -58,7 +62,7 @@ def _reweigh(
 def stumps(matrix: csr_array, targets: Floats) -> Iterator[tuple[int, Floats, Floats]]:
     """Each round's feature of a 0-1 matrix, with the acts' scores if it is absent and present."""
     turns_of = matrix.tocsc()
-    smoothing = 1 / targets.size
+    smoothing = _SMOOTHING / targets.size
     sides = (2, targets.shape[1])  # a turn's own act, then the acts that it does not have
     mass = np.hstack([targets, 1 - targets])
 
@@ -90,7 +94,7 @@ def stumps(matrix: csr_array, targets: Floats) -> Iterator[tuple[int, Floats, Fl
 
 class BoosTexter(Sweep, tag="boostexter"):
     features: FeatureSettings = FeatureSettings(("bounded_words", "least_length"))
-    rounds: Annotated[int, Meta(ge=1)] = 2000  # at most: held-out turns choose when to stop
+    rounds: Annotated[int, Meta(ge=1)] = 4000  # at most: held-out turns choose when to stop
 
     def feature_settings(self) -> FeatureSettings:
         return replace(self.features, scaling="presence")
@@ -103,9 +107,10 @@ class BoosTexter(Sweep, tag="boostexter"):
         checkpoints = {self.rounds * step // _CHECKPOINTS for step in range(1, _CHECKPOINTS + 1)}
         # A stump needs a yes or a no. In scoring, a doubtful feature counts by its posterior.
         likely = (matrix >= 0.5).astype(np.float64)
-        rounds = zip(range(1, self.rounds + 1), stumps(likely, targets), strict=False)
-        for number, (feature, if_absent, if_present) in rounds:
-            weights[feature] += if_present - if_absent
+        commonest = np.argsort(-likely.sum(axis=0), kind="stable")[: _MOST_PAIRS // len(bias)]
+        rounds = islice(stumps(likely[:, commonest], targets), self.rounds)
+        for number, (feature, if_absent, if_present) in enumerate(rounds, 1):
+            weights[commonest[feature]] += if_present - if_absent
             bias += if_absent
             if number in checkpoints:
                 yield Candidate({"rounds": number}, weights.copy(), bias.copy())

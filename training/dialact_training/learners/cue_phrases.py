@@ -14,7 +14,7 @@ from dialact_training.learners.sweep import Candidate, Sweep
 from dialact_training.matrix import Columns
 
 # Imaginary turns of no act that are added to each phrase's, so that a rare phrase is trusted less.
-_DOUBTS = (0.25, 0.5, 1.0, 2.0, 4.0, 8.0)
+_DOUBTS = (8.0, 4.0, 2.0, 1.0, 0.5, 0.25)
 
 
 class _Cues(Candidate, frozen=True):

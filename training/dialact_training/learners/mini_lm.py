@@ -20,7 +20,7 @@ from dialact_training.learners.sweep import Candidate, Sweep
 from dialact_training.matrix import Columns
 
 # Factors on the count that Witten-Bell smoothing reserves for the shorter history.
-_SMOOTHINGS = (1.0, 2.0, 4.0, 8.0)
+_SMOOTHINGS = (8.0, 4.0, 2.0, 1.0)
 
 
 class _Ngrams:

@@ -23,10 +23,10 @@ _SETS = (
     *("bounded_words", "edges", "least_length", "margins", "word_classes", "fluency"),
     *("timing", "previous_words", "system_act"),
 )
-_FIRST_STEP = 0.02
+_FIRST_STEP = 0.01
 _OUTWARD_PACE = 0.1  # Every turn moves the second layer, so it takes shorter steps.
 _KEPT_FEATURES, _KEPT_UNITS = 0.8, 0.85  # in each step; the rest drop out
-_LEAST_STEPS = 10_000
+_LEAST_STEPS = 20_000
 _INWARD_SPREAD, _OUTWARD_SPREAD = 0.05, 0.3  # of the first weights
 _COMMON = 1000  # A feature in fewer turns starts nearer zero, as it has less time to unlearn.
 _GRAIN = 1 / 64  # Weights are rounded to this, which makes the file several times smaller.

@@ -42,7 +42,7 @@ class Candidate(Struct, frozen=True):
 
 
 def one_hot(labels: Indices, acts: int) -> Floats:
-    return (labels[:, None] == np.arange(acts)).astype(np.float64)
+    return np.asarray(labels[:, None] == np.arange(acts), np.float64)
 
 
 class Sweep(Learner):
@@ -54,7 +54,7 @@ class Sweep(Learner):
     def candidates(
         self, columns: Columns, matrix: csr_array, targets: Floats
     ) -> Iterator[Candidate]:
-        """Fits to one-hot (turns, acts) targets, with the same settings for any turns."""
+        """Fits to one-hot (turns, acts) targets, the closest last: it wins a tie."""
         raise NotImplementedError
 
     def least_count(self, turns: int) -> int:
@@ -77,7 +77,8 @@ class Sweep(Learner):
             scores = self._cross_validate(data, columns, matrix, targets)
 
         labels = data.labels(data.held_out)
-        best = int((scores.argmax(axis=2) == labels).sum(axis=1).argmax())
+        right = (scores.argmax(axis=2) == labels).sum(axis=1)
+        best = int(np.flatnonzero(right == right.max())[-1])
         chosen = next(islice(fits, best, None))
         scale = fit_scale(scores[best], labels)
         return Fitted(
