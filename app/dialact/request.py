@@ -60,6 +60,14 @@ class Request(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     context: RequestContext | None = None
 
 
+class LabelledRequest(Request, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """A line of a training file."""
+
+    act: str | None = None
+    semantics: str | None = None
+    group: str | int | None = None
+
+
 _COMPLAINT = re.compile(r"(.*?)(?: - at `(?:key` in `)?\$\.?([^`]*)`)?", re.DOTALL)
 _UNKNOWN_KEY = re.compile(r"Object contains unknown field `(.*)`", re.DOTALL)
 _OBJECTS: dict[str, type[Struct]] = {

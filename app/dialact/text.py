@@ -14,6 +14,8 @@ _APOSTROPHES = re.compile("['`\u00b4\u2018\u2019\u02bc]")
 _INITIALS = re.compile(r"(?<![^\W_])[^\W\d_](?:[._][^\W\d_])+(?![^\W_])")
 # A single hyphen with no word after it marks a cut-off word, and is kept.
 _WORD = re.compile(r"[^ -]+(?:-(?![^ ]))?")
+# Chinese and Japanese have no spaces, so each of their characters is a word.
+_UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
 _LONGEST_REMEMBERED = 48
 _MOST_REMEMBERED = 20_000
 
@@ -36,6 +38,8 @@ class WordMemo(dict[str, T]):
 def _respace(character: str) -> str:
     # Unicode categories rather than \w, which would split words at their combining marks.
     category = unicodedata.category(character)
+    if category[0] == "L" and unicodedata.name(character, "").startswith(_UNSPACED_SCRIPTS):
+        return f" {character} "
     if category[0] in "LMN" or character == "-":
         return character
     if category in ("Sc", "So"):  # currency signs and emoji carry meaning

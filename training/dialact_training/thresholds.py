@@ -17,6 +17,7 @@ from dialact_training.dataset import Dataset, Example
 # However easy the held-out turns were, an answer this likely, or this familiar, is not refused.
 _MOST_ACCEPT = 0.5
 _MOST_KNOWN_WORDS = 0.65
+_ANY_KNOWN_WORD = 0.001
 _COVERAGES = (0.6, 0.8, 0.99)
 _CERTAINTIES = (0.1, 0.2, 0.3, 0.4, 0.5)
 _ACT_PROBS = (0.0, 0.25, 0.5)
@@ -55,7 +56,10 @@ def fit_thresholds(
     limits = Thresholds(known_words=_MOST_KNOWN_WORDS)
     if wanted.any():
         # Unknown words get a tenth of the allowance: they say less than the model's own doubt.
-        known = np.quantile(np.array(_known_shares(data))[wanted], refuse_right / 10)
+        shares = np.array(_known_shares(data))[wanted]
+        known = np.quantile(shares, refuse_right / 10)
+        if np.median(shares) > 0:  # it is 0 for a script without spaces, whose words are sentences
+            known = max(known, _ANY_KNOWN_WORD)
         limits = Thresholds(
             accept=round(min(float(np.quantile(certainty[wanted], refuse_right)), _MOST_ACCEPT), 3),
             known_words=round(min(float(known), _MOST_KNOWN_WORDS), 3),

@@ -30,6 +30,7 @@ _EXAMPLES = 8
 class Trained(NamedTuple):
     artifact: Artifact
     held_out: list[tuple[str, str]]  # the true and the predicted act of each held-out turn
+    warnings: tuple[str, ...]  # mistakes in the grammar that Phoenix lets pass
 
 
 def load_dataset(recipe: Recipe) -> Dataset:
@@ -53,6 +54,7 @@ def train(recipe: Recipe, data: Dataset | None = None) -> Trained:
     """Follow a recipe. `data`, if given, stands in for the recipe's own."""
     grammar = read_sources(Path(recipe.grammar)) if recipe.grammar else {}
     rules = Rules(grammar) if grammar else None
+    warnings = rules.warnings if rules else ()
     examples = tuple(msgspec.to_builtins(recipe.examples))
     provenance: dict[str, Any] = {"dialact": version("dialact")}
     common: dict[str, Any] = {
@@ -62,9 +64,8 @@ def train(recipe: Recipe, data: Dataset | None = None) -> Trained:
     }
     if rules and data is None and recipe.data is None:
         words = tuple(sorted(rules.words))
-        return Trained(
-            Artifact(**common, known_words=words, examples=examples, provenance=provenance), []
-        )
+        artifact = Artifact(**common, known_words=words, examples=examples, provenance=provenance)
+        return Trained(artifact, [], warnings)
 
     data = _respell(data or load_dataset(recipe), Spellings(recipe.spellings))
     if len(data.acts) < 2:
@@ -93,7 +94,7 @@ def train(recipe: Recipe, data: Dataset | None = None) -> Trained:
         examples=examples or _typical_requests(data.train),
         provenance=provenance,
     )
-    return Trained(artifact, held_out)
+    return Trained(artifact, held_out, warnings)
 
 
 def _respell(data: Dataset, spellings: Spellings) -> Dataset:

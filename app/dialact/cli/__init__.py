@@ -1,5 +1,6 @@
 """The `dialact` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
+import io
 import sys
 
 import typer
@@ -34,6 +35,8 @@ _TRAINING_PACKAGES = ("joblib", "matplotlib", "numba", "rich", "scipy", "sklearn
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a label may be any text
     try:
         app(prog_name="dialact")
     except (DialactError, OSError) as error:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, TextIO
+from typing import Annotated, TextIO
 
 import msgspec
 import typer
@@ -14,21 +14,13 @@ from dialact.cli.records import MAX_RECORD_CHARACTERS, Record, read_lines, read_
 from dialact.errors import TooLargeError, TurnError
 from dialact.intake import turn_of
 from dialact.recognisers import ENGINES, read_recogniser
-from dialact.request import Request, RequestContext, convert, decode
+from dialact.request import LabelledRequest, Request, RequestContext, convert, decode
 from dialact.result import Explanation, Result
 from dialact.turn import Turn
 
 _STANDARD_INPUT = "-"
 _SHOWN_TERMS = 8
 _SHOWN_HYPOTHESES = 5
-
-
-class _Line(Request, forbid_unknown_fields=True, gc=False):
-    """A request that may carry its labels, so that a training file can be replayed."""
-
-    act: Any = None
-    semantics: Any = None
-    group: Any = None
 
 
 def classify(
@@ -105,9 +97,9 @@ def _read_turn(text: str, asr: str | None, system_act: str | None, *, may_be_wor
     if asr is not None:
         return read_recogniser(asr, data, system_act)
     if may_be_words and not text.lstrip().startswith("{"):
-        request = convert({"text": text}, _Line)
+        request = convert({"text": text}, LabelledRequest)
     else:
-        request = decode(data, _Line)
+        request = decode(data, LabelledRequest)
     if system_act is not None:
         request.context = replace(request.context or RequestContext(), system_act=system_act)
     return turn_of(request)

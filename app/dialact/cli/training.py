@@ -68,6 +68,8 @@ def train(
     recipe = recipe_for(data, name=output.stem)
     recipe = replace(recipe, **{name: value for name, value in options.items() if value})
     trained = train(with_learner(recipe, learner, penalty))
+    for warning in trained.warnings:
+        typer.echo(f"dialact: {warning}", err=True)
     packed = pack(trained.artifact)
     card = Classifier.from_bytes(packed).card
     write_file(output, packed)

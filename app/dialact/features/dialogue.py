@@ -1,7 +1,7 @@
 """Features of what the system said last."""
 
 from dialact.acts import INFORM
-from dialact.features.hypotheses import weighted_hypotheses
+from dialact.features.hypotheses import weighted_hypotheses, word_counts
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import Tally
 from dialact.turn import Turn
@@ -35,10 +35,7 @@ def prompted_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     ]
     if not prompts:
         return
-    words: dict[str, float] = {}
-    for hypothesis in weighted_hypotheses(turn, settings):
-        for word in hypothesis.words:
-            words[word] = words.get(word, 0.0) + hypothesis.prob
+    words = word_counts(weighted_hypotheses(turn, settings))
     for prompt in list(dict.fromkeys(prompts))[:_MOST_PROMPTS]:
         if answers := tally.below(prompt):
             answers.add_each(words)

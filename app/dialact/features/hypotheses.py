@@ -20,6 +20,15 @@ def weighted_hypotheses(turn: Turn, settings: FeatureSettings) -> Sequence[Hypot
     return hypotheses
 
 
+def word_counts(hypotheses: Sequence[Hypothesis]) -> dict[str, float]:
+    """The expected count of each word."""
+    counts: dict[str, float] = {}
+    for hypothesis in hypotheses:
+        for word in hypothesis.words:
+            counts[word] = counts.get(word, 0.0) + hypothesis.prob
+    return counts
+
+
 def phones_of(words: Words) -> list[str]:
     phones: list[str] = []
     for word in words:

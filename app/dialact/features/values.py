@@ -1,6 +1,6 @@
 """Finds the slot values that a turn mentions, and the evidence for each.
 
-All features but a prior are shared by the values of a slot. So what is learned from "thai food"
+Most features are shared by the values of a slot. So what is learned from "thai food"
 holds for every food in the ontology, seen in training or not.
 """
 
@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from dialact.features.hypotheses import word_counts
 from dialact.features.network import network_words
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
@@ -18,6 +19,8 @@ from dialact.text import Words, words_of
 from dialact.turn import Hypothesis, Turn
 
 START, END = "<s>", "</s>"
+VALUE_WORDS = "value_words"  # each word crossed with the value: what the recogniser makes of it
+_VALUE_WORDS_DEPTH = 5
 
 
 class SlotValue(Struct, frozen=True, array_like=True):
@@ -124,7 +127,8 @@ def value_features(
 ) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """The evidence that a value which was heard was meant."""
     counts: dict[int, float] = {}
-    add = Tally(vocabulary.children, ROOT, counts).add
+    tally = Tally(vocabulary.children, ROOT, counts)
+    add = tally.add
     add(("value_prior", value.slot, value.value))
     if heard.in_list:
         add(("value_in_list", "at all"))
@@ -140,5 +144,7 @@ def value_features(
         if item.slot == value.slot:
             relation = "this value" if item.value == value.value else "its slot"
             add(("value_prompted", item.act, relation), max(heard.in_list, heard.in_network))
+    if (any_value := tally.below(VALUE_WORDS)) and (this_value := any_value.below(value.value)):
+        this_value.add_each(word_counts(turn.hypotheses[:_VALUE_WORDS_DEPTH]))
     nodes = np.fromiter(counts, np.intp, len(counts))
     return nodes, np.sqrt(np.fromiter(counts.values(), np.float64, len(counts)))

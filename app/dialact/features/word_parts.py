@@ -1,6 +1,6 @@
 """Features that survive inflection, misspelling, word order and scripts without spaces."""
 
-from dialact.features.hypotheses import weighted_hypotheses
+from dialact.features.hypotheses import weighted_hypotheses, word_counts
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import Tally
 from dialact.turn import Turn
@@ -12,11 +12,7 @@ _REACH = 6  # words
 
 def characters(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """Runs of characters within a word, with `_` for its two ends."""
-    expected: dict[str, float] = {}  # hypotheses share most words, and each is walked once
-    for hypothesis in weighted_hypotheses(turn, settings):
-        for word in hypothesis.words:
-            expected[word] = expected.get(word, 0.0) + hypothesis.prob
-    for word, count in expected.items():
+    for word, count in word_counts(weighted_hypotheses(turn, settings)).items():
         tally.add_ngrams(f"_{word}_", count, _LONGEST_RUN)
 
 

@@ -106,12 +106,12 @@ class Inventory(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             ScoredItem(item.act, item.slot, item.value, min(item_probs.get(item, 0.0), 1.0))
             for item in best.items
         ]
-        rivals = sorted(self._readings(probs, fillers), key=lambda reading: -reading[0])
-        parses = [best]
-        for prob, shape, rival in rivals[:PARSES]:
-            if len(parses) < PARSES and (shape != chosen or rival != parts):
-                parses.append(self._parse(shape, rival, prob))
-        return Scores(np.minimum(marginals[self.first_act :], 1.0), tuple(items), tuple(parses))
+        likeliest = sorted(self._readings(probs, fillers), key=lambda reading: -reading[0])
+        rivals = [self._parse(shape, rival, prob) for prob, shape, rival in likeliest[:PARSES]]
+        # An answer that lost a part can be a whole reading of another shape.
+        best = next((rival for rival in rivals if rival.semantics == best.semantics), best)
+        parses = (best, *[rival for rival in rivals if rival is not best][: PARSES - 1])
+        return Scores(np.minimum(marginals[self.first_act :], 1.0), tuple(items), parses)
 
     def _readings(
         self, probs: Floats, fillers: Fillers

@@ -9,8 +9,9 @@ import platformdirs
 from msgspec import Struct
 
 from dialact.errors import DataError
+from dialact.request import LabelledRequest
 from dialact_training.dataset import Example, Ontology
-from dialact_training.readers.jsonl import LabelledRequest, read_jsonl
+from dialact_training.readers.jsonl import read_jsonl
 
 Files = Mapping[str, bytes]  # by path within the archives, which may have a top folder
 Views = dict[str, LabelledRequest]  # one turn as each kind of input

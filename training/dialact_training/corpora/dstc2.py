@@ -8,9 +8,9 @@ import msgspec
 
 from dialact.acts import Reading, in_order, spell
 from dialact.recognisers.dstc import Act, LogTurn, items_of
+from dialact.request import LabelledRequest
 from dialact_training.corpora.base import Corpus, Files, Views, find
 from dialact_training.dataset import Ontology
-from dialact_training.readers.jsonl import LabelledRequest
 
 _RELEASE = "https://github.com/matthen/dstc/releases/download/v1/"
 

@@ -5,9 +5,8 @@ from functools import partial
 from itertools import combinations, cycle
 from typing import Any, NamedTuple
 
-from dialact.request import RequestContext
+from dialact.request import LabelledRequest, RequestContext
 from dialact_training.corpora.base import Corpus, Files, Views, find
-from dialact_training.readers.jsonl import LabelledRequest
 
 _ACTS = {
     "B": "backchannel",

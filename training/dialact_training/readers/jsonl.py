@@ -5,15 +5,9 @@ from pathlib import Path
 from dialact.acts import read_semantics
 from dialact.errors import TurnError
 from dialact.intake import turn_of
-from dialact.request import Request, decode
+from dialact.request import LabelledRequest, decode
 from dialact_training.dataset import Dataset, Example
 from dialact_training.readers.source import Source, group_of
-
-
-class LabelledRequest(Request, forbid_unknown_fields=True, omit_defaults=True, gc=False):
-    act: str | None = None
-    semantics: str | None = None
-    group: str | int | None = None
 
 
 def example_of(line: LabelledRequest) -> Example:

@@ -25,7 +25,7 @@ _FEATURES = FeatureSettings(
     network_order=2,
     scaling="cbrt",
 )
-_UPDATES = 150_000
+_UPDATES = 250_000
 _EPOCHS = (2, 30)
 _TURNS_PER_COUNT = 15_000  # a feature must occur once more for each this many turns
 _LEAST_PROB = 1e-4  # so that a few wrong labels do not set the calibration

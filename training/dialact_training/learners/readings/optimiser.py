@@ -1,8 +1,8 @@
 """Fits the weights of whole readings by FTRL-Proximal (McMahan et al. 2013).
 
 The loss couples parts through their shapes, and values through their parts, so it is not the
-plain softmax of `SparseLogLinear`. A few stochastic passes also regularise: on held-out calls
-they beat running on to the optimum. The L1 term leaves exact zeros.
+plain softmax of `SparseLogLinear`. A few stochastic passes with dropout also regularise,
+and the L1 term leaves exact zeros.
 """
 
 from typing import NamedTuple
@@ -18,7 +18,8 @@ Singles = NDArray[np.float32]
 
 _DAMPING = 0.5  # FTRL's beta
 _NEGLIGIBLE_GRADIENT = 2e-3  # most parts of most turns are below this, and are not updated
-# Value features and shapes are few and frequent, so they can take longer steps.
+_DROPOUT = 0.15
+# Shapes and shared value features are few and frequent, so they can take longer steps.
 _DENSE_RATE = 0.3
 _DENSE_L1 = 0.1
 
@@ -102,8 +103,11 @@ def _epoch(problem: Problem, model: Model, order: Indices, rate: float, l1: floa
             error = expected[part] * shares[filler - first] - problem.filler_true[filler]
             for entry in range(mentions.starts[mention], mentions.starts[mention + 1]):
                 row, slope = mentions.columns[entry], error * mentions.values[entry]
-                _step(model.values, row, part, slope, _DENSE_RATE, _DENSE_L1)
-                _step(model.values, row, problem.open_parts, slope, _DENSE_RATE, _DENSE_L1)
+                if problem.shared[row]:
+                    _step(model.values, row, part, slope, _DENSE_RATE, _DENSE_L1)
+                    _step(model.values, row, problem.open_parts, slope, _DENSE_RATE, _DENSE_L1)
+                else:
+                    _step(model.values, row, part, slope, 2 * rate, l1)
 
         wrong = np.flatnonzero(np.abs(gradient) > _NEGLIGIBLE_GRADIENT)
         for entry in range(turns.starts[turn], turns.starts[turn + 1]):
@@ -131,7 +135,10 @@ def fit_model(problem: Problem, rows: Indices, *, epochs: int, rate: float, l1: 
         Table.zeros(problem.mentions.width, problem.open_parts + 1),
         Table.zeros(1, len(problem.shapes.starts) - 1),
     )
-    random = np.random.default_rng(0)
+    random, turns = np.random.default_rng(0), problem.turns
     for _ in range(epochs):
-        _epoch(problem, model, random.permutation(rows), rate, l1)
+        kept = (random.random(len(turns.values), np.float32) >= _DROPOUT) / np.float32(1 - _DROPOUT)
+        kept[turns.columns == 0] = 1
+        thinned = problem._replace(turns=turns._replace(values=turns.values * kept))
+        _epoch(thinned, model, random.permutation(rows), rate, l1)
     return model

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, hstack
 
 from dialact.acts import Item
 from dialact.features import FeatureSettings
-from dialact.features.values import Lexicon, SlotValue, value_features
+from dialact.features.values import VALUE_WORDS, Lexicon, SlotValue, value_features
 from dialact.scorers.base import Floats
 from dialact.scorers.shapes import Inventory
 from dialact_training.dataset import Example, Indices
@@ -42,6 +42,7 @@ class Problem(NamedTuple):
 
     turns: Rows  # (turns, 1 + features); the first column is all ones
     mentions: Rows  # (heard values, value features)
+    shared: NDArray[np.bool_]  # which value features are few and frequent
     shapes: Rows  # (shapes, parts)
     open_parts: int
     filler_starts: NDArray[np.int64]  # each turn's range of fillers
@@ -85,6 +86,7 @@ def build_problem(
     problem = Problem(
         turns=Rows.of(hstack([csr_array(np.ones((len(examples), 1))), turns])),
         mentions=Rows.of(counted),
+        shared=np.array([name != VALUE_WORDS for name in mention_columns.feature_sets()], bool),
         shapes=Rows.of(inventory.membership),
         open_parts=len(inventory.open_items),
         filler_starts=np.array(starts),

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
+MODELS := models/dialact_models
+
+.PHONY: serve test lint restaurant meeting models bench
+
+serve: $(VENV)/.installed
+	$(BIN)/dialact serve
+
+test: lint
+	$(BIN)/pytest
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+
+# Rebuilds a bundled model from its recipe, after `dialact fetch`: make restaurant, make meeting.
+restaurant meeting: $(VENV)/.installed-train
+	$(BIN)/dialact train $(MODELS)/recipes/$@.toml -o $(MODELS)/$@.dialact
+
+models: restaurant meeting
+
+bench: $(VENV)/.installed-bench
+	$(BIN)/python -m benchmarks
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/.installed-%: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) --editable '.[$*]'
+	touch $@
