@@ -15,11 +15,15 @@ from dialact_training.corpora.fetch import fetch
 KEYS = ("text", "nbest", "cnet", "context")
 
 
-def labelled_requests(split, view):
-    """(request, act) pairs. The corpus is fetched if it is not there yet."""
+def ensure_fetched():
     if not DSTC2.ontology_path.is_file():
         resources = os.environ.get("DIALACT_RESOURCES")
         fetch(DSTC2, resources and Path(resources, "data", "dstc2"))
+
+
+def labelled_requests(split, view):
+    """(request, act) pairs."""
+    ensure_fetched()
     with DSTC2.path(split, view).open() as lines:
         for row in map(json.loads, lines):
             yield {key: row[key] for key in KEYS if key in row}, row["act"]

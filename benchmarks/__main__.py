@@ -1,0 +1,13 @@
+"""Runs every benchmark, each in a process of its own: `python -m benchmarks [NAME...]`."""
+
+import subprocess
+import sys
+
+NAMES = [
+    *("accuracy", "service", "interfaces", "operations"),
+    *("readings", "intents", "meetings", "phoenix", "solver"),
+]
+
+for name in sys.argv[1:] or NAMES:
+    print(f"\n## {name}\n", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
