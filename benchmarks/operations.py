@@ -15,7 +15,7 @@ from tests.running import free_port, nginx, serving
 
 from dialact import request as limits
 from dialact.artifact import locate, pack, read_file, unpack, write_file
-from dialact.service.answers import QUICK_CHARACTERS
+from dialact.service.answers import QUICK_TEXT_BYTES, QUICK_WORDS
 from dialact.service.settings import MAX_BATCH_TURNS, MAX_JSON_VALUES, MAX_RECOGNISER_VALUES
 
 SWAPS = 200
@@ -90,16 +90,20 @@ def costly_requests():
     words = known.split()[: limits.MAX_ARCS // limits.MAX_BINS]
     cnet = [[{"word": word, "prob": 0.19} for word in words]] * limits.MAX_BINS
     real = [turn for turn, _ in islice(labelled_requests("test", "full"), 400)]
-    arcs = [[{"word": "a b c d e f g h " * 6, "prob": 0.01}]] * (QUICK_CHARACTERS // 96)
+    arcs = [[{"word": "a b c d e f g h " * 6, "prob": 0.01}]] * (QUICK_WORDS // 48)
     return [
         ("longest text", "/classify?explain=true", {"text": known}),
         ("longest N-best, of new words", "/classify?explain=true", {"nbest": nbest}),
         ("largest network", "/classify?explain=true", {"cnet": cnet}),
         ("most lists", "/classify", {"cnet": [[]] * (MAX_JSON_VALUES // 2 - 1)}),
         ("most keys", "/classify?asr=vosk", dict.fromkeys(range(MAX_RECOGNISER_VALUES), 0)),
-        ("short turn of new words", "/classify", {"text": novel(QUICK_CHARACTERS // 2)}),
+        ("short turn of new words", "/classify", {"text": novel(QUICK_WORDS * 4)}),
         ("short turn of long arcs", "/classify", {"cnet": arcs}),
-        ("short turn that Unicode expands", "/classify", {"text": "\ufdfa" * QUICK_CHARACTERS}),
+        (
+            "short turn that Unicode expands",
+            "/classify",
+            {"text": "\ufdfa" * (QUICK_TEXT_BYTES // 3)},
+        ),
         ("batch of 400 real turns", "/classify/batch", {"turns": real}),
         ("longest batch", "/classify/batch", {"turns": [{"text": known[:1000]}] * MAX_BATCH_TURNS}),
     ]

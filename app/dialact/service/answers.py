@@ -20,11 +20,11 @@ from dialact.turn import Hypothesis, Turn
 T = TypeVar("T")
 Reader = Callable[[bytes], Turn]
 
-# A turn within these bounds takes a few milliseconds at worst. It is answered on the event loop,
-# which saves two thread switches. Any other goes to a thread, where it can be interrupted.
-QUICK_CHARACTERS = 2_000
-_QUICK_BYTES = 32_000
-_QUICK_WORDS = 250
+# A turn within these bounds is never slow. It is answered on the event loop, which
+# saves two thread switches. Any other goes to a thread, where it can be interrupted.
+_QUICK_BODY_BYTES = 64_000
+QUICK_TEXT_BYTES = 4_000
+QUICK_WORDS = 400  # of its hypotheses and its network together
 _THREADS = 4
 
 
@@ -37,27 +37,30 @@ def read_request(body: bytes | Raw) -> Turn:
     return turn_of(decode(body, Request))
 
 
-def _characters(request: Request) -> int:
+def _text_bytes(request: Request) -> int:
     texts = [arc.word for arcs in request.cnet or () for arc in arcs]
     texts += [entry if isinstance(entry, str) else entry.text for entry in request.nbest or ()]
     texts.append(request.text or "")
     if context := request.context:
         texts += context.system_act or "", context.previous_text or ""
-    return len("".join(texts))
+    return len("".join(texts).encode())
 
 
 def _quick_turn(body: bytes, read: Reader) -> Turn | None:
     """The turn, if it is quick both to read and to classify."""
-    if len(body) <= QUICK_CHARACTERS:
+    if len(body) <= QUICK_TEXT_BYTES:
         turn = read(body)
-    elif read is read_request and len(body) <= _QUICK_BYTES:
+    elif read is read_request and len(body) <= _QUICK_BODY_BYTES:
         request = decode(body, Request)
-        if _characters(request) > QUICK_CHARACTERS:
+        if _text_bytes(request) > QUICK_TEXT_BYTES:
             return None
         turn = turn_of(request)
     else:
         return None
-    return turn if sum([len(each.words) for each in turn.hypotheses]) <= _QUICK_WORDS else None
+    words = sum([len(hypothesis.words) for hypothesis in turn.hypotheses])
+    if turn.network:
+        words += sum([len(bin_.arcs) for bin_ in turn.network])
+    return turn if words <= QUICK_WORDS else None
 
 
 def _read_batch(body: bytes) -> list[Turn]:
