@@ -16,6 +16,8 @@ from dialact_training.solver import SparseLogLinear
 EDGES = FeatureSettings(("edges",), scaling="presence")
 
 _PENALTIES = (10.0, 3.0, 1.0)  # against the summed log loss
+_LEAST_ALPHA = 1e-5  # Below this, fitting is slow.
+_LEAST_TURNS = 300  # A smaller set is penalised less, or a lone example would get no weight.
 _TOLERANCE = 0.5  # A closer fit takes longer, and makes as many errors.
 _UNSEEN = -20.0  # the score of an act that a fold lacks
 
@@ -42,7 +44,8 @@ class MaxEnt(Sweep, tag="maxent"):
         labels = targets.argmax(axis=1)
         seen = targets.sum(axis=0) > 0
         rows, repeats = _distinct(matrix, labels)
-        alphas = [penalty / len(labels) for penalty in _PENALTIES]
+        turns = max(len(labels), _LEAST_TURNS)
+        alphas = [max(penalty / turns, _LEAST_ALPHA) for penalty in _PENALTIES]
         estimator = SparseLogLinear(tol=_TOLERANCE)
         models = estimator.path(matrix[rows], labels[rows], alphas, repeats)
         for penalty in _PENALTIES:
