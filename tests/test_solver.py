@@ -167,3 +167,12 @@ def test_groups_of_one_give_the_lasso():
     grouped = SparseLogLinear("group_lasso", groups=np.arange(8), alpha=ALPHA, tol=1e-6).fit(X, y)
     lasso = SparseLogLinear("lasso", alpha=ALPHA, tol=1e-6).fit(X, y)
     assert grouped.coef_ == pytest.approx(lasso.coef_, abs=1e-5)
+
+
+@pytest.mark.parametrize(("penalty", "alpha"), [("ridge", 1e-5), ("elastic_net", 1e-4)])
+def test_many_rows_with_some_rare_features_converge(penalty, alpha):
+    random = np.random.default_rng(0)
+    X = sparse.csr_array(random.random((30_000, 40)) < 0.5 / np.arange(1, 41) ** 2, dtype=float)
+    y = (X @ random.normal(size=(40, 10)) + random.gumbel(size=(30_000, 10))).argmax(axis=1)
+    model = SparseLogLinear(penalty, alpha=alpha, max_iter=40).fit(X, y)
+    assert_optimal(model, X, y, np.ones(len(y)), slack=0.02 * alpha)

@@ -43,16 +43,18 @@ class WorkingSet(NamedTuple):
     columns: Indices  # (size,)
     classes: Indices  # (size,)
     runs: Indices  # (distinct columns + 1,), where each column's weights start
+    n_classes: int
 
     @classmethod
     def of(cls, chosen: Any) -> "WorkingSet":
         """From a boolean (columns, classes) matrix."""
         keys = np.flatnonzero(chosen)
-        return cls(keys, *_locate(keys, chosen.shape[1]))
+        return cls(keys, *_locate(keys, chosen.shape[1]), chosen.shape[1])
 
     def without_last_column(self) -> "WorkingSet":
         end = int(self.runs[-2])
-        return WorkingSet(self.keys[:end], self.columns[:end], self.classes[:end], self.runs[:-1])
+        keys, columns, classes = self.keys[:end], self.columns[:end], self.classes[:end]
+        return WorkingSet(keys, columns, classes, self.runs[:-1], self.n_classes)
 
 
 @compiled

@@ -9,6 +9,7 @@ from dialact_training.solver.design import Design, WorkingSet, multiply, multipl
 from dialact_training.solver.loss import SoftmaxLoss
 from dialact_training.solver.penalties.base import Penalty, Restricted
 from dialact_training.solver.quadratic import (
+    Pairs,
     Quadratic,
     approximate,
     move,
@@ -21,6 +22,9 @@ THINNING = 0.3  # The Hessian samples probabilities below this share of the mean
 DAMPING = 0.1  # A weight without curvature moves a score by about the inverse of this, at most.
 FORCING = 0.1  # Sweeps stop once they have cut the violation to this share.
 MAX_SWEEPS = 100
+# The Hessian samples rows too, if it has several times as many pairs as both of these ask for.
+LEAST_PAIRS, PAIRS_PER_WEIGHT = 40_000, 10
+GOOD_PROGRESS = 0.7  # the share of the violation that a step may leave
 SMALL_PROBLEM = 200_000  # nonzeros times classes, below which the exact Hessian is cheap
 SUFFICIENT_DECREASE = 1e-3
 MAX_HALVINGS = 30
@@ -61,6 +65,7 @@ class Solver:
     def solve(self, penalty: Penalty, *, tolerance: float, max_steps: int) -> Outcome:
         """Take Newton steps until the violation is within `tolerance`, or none helps."""
         n_steps, stalled = 0, False
+        sample_rows, last_violation = True, np.inf
         while True:
             working = self._working_set(penalty)
             restricted = _WithIntercepts(penalty, working)
@@ -69,9 +74,10 @@ class Solver:
             violation = float(violations.max())
             if violation <= tolerance or n_steps == max_steps or stalled:
                 return Outcome(self._loss_value + restricted.value(weights), violation, n_steps)
-            pairs = thin(
-                self._probabilities, self._loss.labels, self._loss.shares, self._thinning_floor()
-            )
+            # A sample of rows can miss a rare feature, so slow progress puts an end to sampling.
+            sample_rows &= violation < GOOD_PROGRESS * last_violation
+            last_violation = violation
+            pairs = self._pairs(len(weights), sample_rows)
             damping = DAMPING * self._design.largest[working.columns] * (violations + tolerance)
             model = approximate(self._design, working, pairs, weights, gradient, damping)
             _minimise(model, restricted, max(FORCING * violation, 0.3 * tolerance))
@@ -84,11 +90,17 @@ class Solver:
         chosen[-1] = True
         return WorkingSet.of(chosen)
 
-    def _thinning_floor(self) -> float:
+    def _pairs(self, n_weights: int, sample_rows: bool) -> Pairs:
+        labels, shares, probabilities = self._loss.labels, self._loss.shares, self._probabilities
         if len(self._design.values) * self._loss.n_classes < SMALL_PROBLEM:
-            return False
-        doubt = 1.0 - self._probabilities.max(axis=1)
-        return THINNING * float((self._loss.shares * doubt).sum())
+            return thin(probabilities, labels, shares, 0.0)
+        floor = THINNING * float((shares * (1.0 - probabilities.max(axis=1))).sum())
+        pairs = thin(probabilities, labels, shares, floor)
+        surplus = len(pairs.rows) // max(LEAST_PAIRS, PAIRS_PER_WEIGHT * n_weights)
+        if not sample_rows or surplus < 2:
+            return pairs
+        sampled = np.random.default_rng(0).random(len(labels)) * surplus < 1.0
+        return thin(probabilities, labels, shares * sampled * surplus, floor)
 
     def _search_line(self, model: Quadratic, working: WorkingSet, penalty: Restricted) -> bool:
         """Move towards the model's weights by Armijo's rule, if any step helps."""

@@ -164,7 +164,7 @@ def _gather_entries(
     entry_values: NDArray[np.float32],
 ) -> tuple[Indices, Floats]:
     """List the pairs that each weight touches. Gives where each list starts, and the diagonal."""
-    n_classes = np.int64(working.classes.max()) + 1
+    n_classes = working.n_classes
     # A column is dealt out to all classes, without a branch, and the wanted hands are kept.
     depth = len(pairs.scales) | 1
     hand_pairs = np.empty((n_classes, depth), np.uint32)

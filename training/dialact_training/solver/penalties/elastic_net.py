@@ -20,13 +20,14 @@ class ElasticNet(NamedTuple):
         _admit(gradient.ravel(), chosen.ravel(), self.l1)
 
     def restrict(self, working: WorkingSet) -> "_Restricted":
-        return _Restricted(self.l1, self.l2, working.runs)
+        return _Restricted(self.l1, self.l2, working.runs, working.n_classes)
 
 
 class _Restricted(NamedTuple):
     l1: float
     l2: float
     runs: Indices
+    n_classes: int
 
     def value(self, weights: Floats) -> float:
         return _value(weights, self.l1, self.l2)
@@ -35,7 +36,10 @@ class _Restricted(NamedTuple):
         return (point - np.clip(point, -self.l1, self.l1)) / (1.0 + self.l2)
 
     def sweep(self, model: Quadratic, seed: int) -> float:
-        return _sweep(model, self.runs, self.l1, self.l2, seed)
+        largest = _sweep(model, self.runs, self.l1, self.l2, seed)
+        if self.l2 and not self.l1:
+            _centre(model.weights, self.runs, self.n_classes)
+        return largest
 
 
 @compiled
@@ -50,6 +54,21 @@ def _value(weights: Floats, l1: float, l2: float) -> float:
     for position in range(len(weights)):
         total += l1 * abs(weights[position]) + 0.5 * l2 * weights[position] ** 2
     return total
+
+
+@compiled
+def _centre(weights: Floats, runs: Indices, n_classes: int) -> None:
+    """Shifting all of a feature's weights leaves the loss alone, and ridge wants a mean of zero.
+
+    Coordinate descent would only creep along that direction.
+    """
+    for run in range(len(runs) - 1):
+        if runs[run + 1] - runs[run] == n_classes:
+            total = 0.0
+            for position in range(runs[run], runs[run + 1]):
+                total += weights[position]
+            for position in range(runs[run], runs[run + 1]):
+                weights[position] -= total / n_classes
 
 
 @compiled
