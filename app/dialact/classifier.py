@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from dialact.acts import NULL
 from dialact.artifact import Artifact, locate, read_file, unpack
-from dialact.decision import Answer, decide, rules_get_turn
+from dialact.decision import Answer, ask_rules, decide
 from dialact.errors import GrammarError, ModelError
 from dialact.intake import turn_of
 from dialact.recognisers import Payload, read_recogniser
@@ -113,10 +113,9 @@ class Classifier:
         """Classify a turn that is already validated."""
         turn = self._spellings.apply(turn)
         scores = self._scorer.score(turn) if self._scorer else None
-        known = 1 - len(self.unknown_words(turn)) / len(turn.words) if turn.words else 0.0
-        match = None
-        if self._rules and rules_get_turn(turn, scores, known, self._thresholds):
-            match = self._rules.interpret(turn)
+        words = turn.words
+        known = 1 - len(self.unknown_words(words)) / len(words) if words else 0.0
+        match = self._rules and ask_rules(self._rules, turn, scores, known, self._thresholds)
         answer = decide(turn, self.acts, scores, known, match, self._thresholds)
         return Result(
             answer.ranking[0].act,
@@ -126,7 +125,7 @@ class Classifier:
             answer.ranking,
             answer.items,
             answer.parses,
-            " ".join(turn.words),
+            " ".join(words),
             self.model,
             self._explain(turn, answer, match) if explain else None,
         )
@@ -144,15 +143,15 @@ class Classifier:
             verdict=answer.verdict,
             evidence=evidence,
             rule_parse=match.trace if match else None,
-            unknown_words=tuple(self.unknown_words(turn)),
+            unknown_words=tuple(self.unknown_words(turn.words)),
             unknown_context=tuple(self.unknown_context(turn)),
             hypotheses=tuple(WeightedText(" ".join(h.words), h.prob) for h in turn.hypotheses),
             network=network,
         )
 
-    def unknown_words(self, turn: Turn) -> list[str]:
-        """The words of the best hypothesis that the model has never seen."""
-        return [word for word in turn.words if word not in self._known_words]
+    def unknown_words(self, words: Sequence[str]) -> list[str]:
+        """Those of the words of a result's `text` that the model has never seen."""
+        return [word for word in words if word not in self._known_words]
 
     def unknown_context(self, turn: Turn) -> list[str]:
         """The parts of the context that the model has never seen, and so ignores."""

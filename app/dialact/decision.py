@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from dialact.acts import NULL, Reading, spell
 from dialact.result import Parse, RankedAct, ScoredItem, Source, Verdict
-from dialact.rules import RuleMatch
+from dialact.rules import RuleMatch, Rules
 from dialact.scorers import Scores
 from dialact.turn import Turn
 
@@ -35,9 +35,18 @@ class Answer(Struct, frozen=True, gc=False):
     parses: tuple[Parse, ...] = ()
 
 
-def rules_get_turn(turn: Turn, scores: Scores | None, known: float, limits: Thresholds) -> bool:
-    """`known` is the share of the turn's words that the model has seen."""
-    return bool(turn.words) and (not scores or not known or scores.certainty < limits.rules_below)
+def ask_rules(
+    rules: Rules, turn: Turn, scores: Scores | None, known: float, limits: Thresholds
+) -> RuleMatch | None:
+    """The rules' reading, if they get the turn. `known` is the share of words the model knows."""
+    if not turn.words:
+        return None
+    if scores is None:
+        return rules.interpret(turn)
+    unsure = not known or scores.certainty < limits.rules_below
+    if unsure and rules.covers_best(turn, limits.rules_coverage):
+        return rules.interpret(turn)
+    return None
 
 
 def act_prob(acts: tuple[str, ...], scores: Scores | None, act: str) -> float:
@@ -54,7 +63,7 @@ def decide(
     limits: Thresholds,
 ) -> Answer:
     """`match` is what the rules found, if they got the turn."""
-    if match and match.coverage >= limits.rules_coverage:
+    if match and (scores is None or match.coverage >= limits.rules_coverage):
         # A model that knows some of the words can veto an act that it finds unlikely.
         informed = scores is not None and known > 0
         if not informed or act_prob(acts, scores, match.act) >= limits.rules_act_prob:
@@ -64,8 +73,8 @@ def decide(
             "not_understood" if turn.words else "silence", "rules", (RankedAct(NULL, None),)
         )
 
-    order = (-scores.acts).argsort(kind="stable")[:RANKING_LENGTH].tolist()
     probs = scores.acts.tolist()
+    order = sorted(range(len(probs)), key=probs.__getitem__, reverse=True)[:RANKING_LENGTH]
     ranking = tuple([RankedAct(acts[act], probs[act]) for act in order])
     verdict: Verdict = "accepted"
     if not turn.words:
@@ -86,7 +95,9 @@ def _rules_answer(match: RuleMatch, limits: Thresholds, *, measured: bool) -> An
     verdict: Verdict = "accepted"
     if match.act == NULL:
         verdict = "not_understood"
-    elif certainty is not None and certainty < limits.accept:
+    elif match.coverage < limits.rules_coverage or (
+        certainty is not None and certainty < limits.accept
+    ):
         verdict = "unsure"
     return Answer(
         verdict,

@@ -89,9 +89,13 @@ def _fit_fallback(
     rules_right = np.array([_judge(example, m.act, m.items) for example, _, m, _ in found])
     change = rules_right.astype(int) - [was_right for *_, was_right in found]  # act, reading
 
+    covered = {
+        least: (coverage >= least) & [rules.covers_best(each.turn, least) for each, *_ in found]
+        for least in _COVERAGES
+    }
     best_gain = 0
     for below, least_coverage, least_prob in product(_CERTAINTIES, _COVERAGES, _ACT_PROBS):
-        answered = (certainty < below) & (coverage >= least_coverage) & (backing >= least_prob)
+        answered = (certainty < below) & covered[least_coverage] & (backing >= least_prob)
         gain = change[answered, 1].sum()
         error = np.sqrt(np.count_nonzero(change[answered, 1]))
         harmless = all(

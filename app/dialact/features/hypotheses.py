@@ -59,8 +59,12 @@ def nbest_phones(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
 
 
 def length(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    lengths: dict[int, float] = {}
     for hypothesis in weighted_hypotheses(turn, settings):
-        tally.add((str(min(len(hypothesis.words), _LONGEST_LENGTH)),), hypothesis.prob)
+        size = len(hypothesis.words)
+        lengths[size] = lengths.get(size, 0.0) + hypothesis.prob
+    for size, weight in lengths.items():
+        tally.add((str(min(size, _LONGEST_LENGTH)),), weight)
 
 
 def first_word(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:

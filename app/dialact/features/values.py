@@ -16,10 +16,12 @@ from dialact.features.network import network_words
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
 from dialact.text import Words, words_of
-from dialact.turn import Hypothesis, Turn
+from dialact.turn import Bin, Hypothesis, Turn
 
 START, END = "<s>", "</s>"
 VALUE_WORDS = "value_words"  # each word crossed with the value: what the recogniser makes of it
+_VALUE_PRIOR = "value_prior"
+OF_ONE_VALUE = (_VALUE_PRIOR, VALUE_WORDS)  # their features start with the value
 _VALUE_WORDS_DEPTH = 5
 
 
@@ -66,6 +68,11 @@ class Lexicon:
                 self._values_at.setdefault(node, []).append(index)
         self._children = Vocabulary(parents, tokens).children
         self._openers = frozenset(word for node, word in nodes if node == ROOT)
+        self._masks = {
+            word: f"<{values[self._values_at[node][0]].slot}>"
+            for (parent, word), node in nodes.items()
+            if parent == ROOT and node in self._values_at
+        }
         self._phrase_settings = FeatureSettings((), order=longest, floor=settings.floor)
 
     def _mentions(self, words: Words) -> Iterator[tuple[int, int, list[int]]]:
@@ -94,15 +101,26 @@ class Lexicon:
             if not self._openers.isdisjoint(words):
                 words = self._mask(words, prob, heard)
             masked[words] = masked.get(words, 0.0) + prob
-        if turn.network:
+        hypotheses = tuple([Hypothesis(words, prob) for words, prob in masked.items()])
+        return Turn(
+            hypotheses, turn.network and self._mask_network(turn, heard), turn.context
+        ), heard
+
+    def _mask_network(self, turn: Turn, heard: dict[int, Heard]) -> tuple[Bin, ...]:
+        """Only values of one word can be masked, as the others span bins."""
+        bins, openers, masks = list(turn.network or ()), self._openers, self._masks
+        opened = {i for i, bin_ in enumerate(bins) for _, word in bin_.arcs if word in openers}
+        for position in opened:
+            arcs = [(prob, masks.get(word, word)) for prob, word in bins[position].arcs]
+            bins[position] = Bin(arcs, bins[position].empty)
+        if opened:
             counts: dict[int, float] = {}
             network_words(turn, self._phrase_settings, Tally(self._children, ROOT, counts))
             for node, count in counts.items():
                 for value in self._values_at.get(node, ()):
                     entry = heard.get(value) or heard.setdefault(value, Heard(0.0, 0.0, {}))
                     entry.in_network = min(entry.in_network + count, 1.0)
-        hypotheses = tuple([Hypothesis(words, prob) for words, prob in masked.items()])
-        return Turn(hypotheses, turn.network, turn.context), heard
+        return tuple(bins)
 
     def _mask(self, words: Words, prob: float, heard: dict[int, Heard]) -> Words:
         masked: list[str] = []
@@ -129,7 +147,7 @@ def value_features(
     counts: dict[int, float] = {}
     tally = Tally(vocabulary.children, ROOT, counts)
     add = tally.add
-    add(("value_prior", value.slot, value.value))
+    add((_VALUE_PRIOR, value.value, value.slot))
     if heard.in_list:
         add(("value_in_list", "at all"))
         add(("value_in_list", "posterior"), heard.in_list)

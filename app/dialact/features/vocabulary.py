@@ -77,13 +77,13 @@ class Tally:
     def add_ngrams(self, tokens: Sequence[str], weight: float, order: int) -> None:
         """Add every run of one to `order` tokens."""
         children, counts, first = self.children, self.counts, self.children[self.root]
-        for start, token in enumerate(tokens, 1):
-            node = first.get(token)
-            if node is None:
-                continue
-            counts[node] = counts.get(node, 0.0) + weight
-            for token in tokens[start : start + order - 1]:
-                node = children[node].get(token)
-                if node is None:
-                    break
+        size = len(tokens)
+        for start, token in enumerate(tokens):
+            node, position, end = first.get(token), start + 1, start + order
+            end = end if end < size else size
+            while node is not None:
                 counts[node] = counts.get(node, 0.0) + weight
+                if position == end:
+                    break
+                node = children[node].get(tokens[position])
+                position += 1

@@ -15,7 +15,7 @@ from dialact.request import Request, decode
 from dialact.service.metrics import Metrics
 from dialact.service.settings import MAX_BATCH_TURNS
 from dialact.service.swaps import LiveModel, Loaded
-from dialact.turn import Hypothesis, Turn
+from dialact.turn import Turn
 
 T = TypeVar("T")
 Reader = Callable[[bytes], Turn]
@@ -88,9 +88,8 @@ class Answerer:
         started = perf_counter()
         result = classifier.classify_turn(turn, explain=explain)
         seconds = perf_counter() - started
-        # The result's words are the ones that the model read, after its respellings.
-        words = tuple(result.text.split())
-        unknown = len(classifier.unknown_words(Turn((Hypothesis(words, 1.0),))))
+        words = result.text.split()
+        unknown = len(classifier.unknown_words(words))
         new_context = bool(classifier.unknown_context(turn))
         self._metrics.count_turn(result, loaded.counters, seconds, len(words), unknown, new_context)
         return msgspec.json.encode(result), seconds

@@ -9,13 +9,19 @@ from scipy.optimize import minimize_scalar
 
 from dialact.errors import DataError
 from dialact.features import FeatureSettings
+from dialact.features.values import OF_ONE_VALUE
 from dialact.scorers.readings import ReadingScorer
 from dialact.turn import InputKind
 from dialact_training.dataset import Dataset, Indices, folds
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.learners.readings.inventory import build_inventory, collect_values
+from dialact_training.learners.readings.inventory import (
+    build_inventory,
+    collect_values,
+    labelled_values,
+)
 from dialact_training.learners.readings.optimiser import Model, fit_model, label_probabilities
 from dialact_training.learners.readings.problem import Problem, build_problem
+from dialact_training.matrix import Columns
 from dialact_training.progress import progress
 
 __all__ = ["Readings"]
@@ -23,6 +29,7 @@ __all__ = ["Readings"]
 _FEATURES = FeatureSettings(
     ("nbest_words", "network_words", "system_slots", "prompted_words", "length", "clarity"),
     network_order=2,
+    floor=0.003,
     scaling="cbrt",
 )
 _UPDATES = 250_000
@@ -78,8 +85,10 @@ class Readings(Learner, tag="readings"):
         trials = map(try_rate, progress(self.rates, "Fitting readings"))
         loss, scales, rate, models = min(trials, key=lambda trial: trial.loss)
 
+        exported = _exported_value_features(data, mention_columns)
+
         def export(model: Model) -> ReadingScorer:
-            parts, shared = model.parts.weights.T, model.values.weights.T
+            parts, shared = model.parts.weights.T, model.values.weights.T * exported
             by_part = shared[:-1] + shared[-1] if problem.open_parts else shared
             return ReadingScorer(
                 acts=data.acts,
@@ -105,6 +114,17 @@ class Readings(Learner, tag="readings"):
             "held_out_loss": round(loss, 4),
         }
         return Fitted(export(final), [held_out[row] for row in sorted(held_out)], details)
+
+
+def _exported_value_features(data: Dataset, columns: Columns) -> NDArray[np.bool_]:
+    """All but those of a value that no turn is labelled with.
+
+    Such a value is heard only in error. Its own weights take that blame during fitting, and
+    without them it is then believed like any other value of its slot.
+    """
+    labelled = {value for example in data.train for _, value in labelled_values(example)}
+    paths = map(columns.vocabulary.path, columns.nodes.tolist())
+    return np.array([path[0] not in OF_ONE_VALUE or path[1] in labelled for path in paths], bool)
 
 
 def _calibrate(
