@@ -6,15 +6,15 @@ from pathlib import Path
 
 import httpx
 import msgspec
-from benchmarks.load import labelled_requests
 from msgspec.structs import replace
-from tests.running import serving
 
+from benchmarks.load import labelled_requests
 from dialact import Classifier, Result
 from dialact.artifact import locate, unpack
 from dialact_training.corpora.dstc2 import DSTC2
 from dialact_training.evaluation import Outcome, answer, measure
 from dialact_training.report import table
+from tests.running import serving
 
 RESCUES = 6
 

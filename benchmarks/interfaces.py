@@ -8,12 +8,12 @@ from time import perf_counter, sleep
 
 import httpx
 import psutil
-from benchmarks.load import body_file, compact, labelled_requests, replay
-from tests.running import serving
 
+from benchmarks.load import body_file, compact, labelled_requests, replay
 from dialact import Classifier
 from dialact.artifact import bundled_models
 from dialact_training.report import table
+from tests.running import serving
 
 RUNS = 3
 TURNS = 2_000

@@ -9,14 +9,14 @@ from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.load import body_file, compact, dstc2_bodies, labelled_requests, replay, under_load
 from msgspec.structs import replace
-from tests.running import free_port, nginx, serving
 
+from benchmarks.load import body_file, compact, dstc2_bodies, labelled_requests, replay, under_load
 from dialact import request as limits
 from dialact.artifact import locate, pack, read_file, unpack, write_file
 from dialact.service.answers import QUICK_TEXT_BYTES, QUICK_WORDS
 from dialact.service.settings import MAX_BATCH_TURNS, MAX_JSON_VALUES, MAX_RECOGNISER_VALUES
+from tests.running import free_port, nginx, serving
 
 SWAPS = 200
 NEW_WORD_REQUESTS = 1_000_000

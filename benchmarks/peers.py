@@ -10,12 +10,12 @@ from collections import defaultdict
 import fasttext
 import joblib
 import numpy as np
-from benchmarks.load import labelled_requests
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import SGDClassifier
 
+from benchmarks.load import labelled_requests
 from dialact.pronunciations import PHONES
 from dialact_training.corpora.dstc2 import DSTC2
 

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from benchmarks.load import ensure_fetched
 from msgspec.structs import replace
 
+from benchmarks.load import ensure_fetched
 from dialact import Classifier
 from dialact.artifact import BUNDLED
 from dialact_training.corpora.dstc2 import DSTC2

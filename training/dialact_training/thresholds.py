@@ -103,7 +103,9 @@ def _fit_fallback(
         )
         if harmless and gain > best_gain and gain >= _LEAST_GAIN * error:
             best_gain = gain
-            confidence, whole = rules_right[answered].mean(axis=0).round(3).tolist()
+            # Laplace's rule, so that a few right answers do not claim certainty.
+            shares = (rules_right[answered].sum(axis=0) + 1) / (answered.sum() + 2)
+            confidence, whole = shares.round(3).tolist()
             limits = replace(
                 limits,
                 rules_below=below,
