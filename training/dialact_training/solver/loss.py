@@ -30,7 +30,7 @@ class SoftmaxLoss:
 
     def residuals(self, probabilities: Floats) -> Floats:
         """The gradient of the loss with respect to the scores."""
-        residuals = probabilities * self.shares[:, None]
+        residuals: Floats = probabilities * self.shares[:, None]
         residuals[self._rows, self.labels] -= self.shares
         return residuals
 
