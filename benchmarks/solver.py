@@ -13,13 +13,13 @@ from statistics import median
 from typing import NamedTuple
 
 import numpy as np
-from benchmarks import solver_peers as peers
 from scipy import sparse
 from scipy.special import logsumexp
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_union
 from threadpoolctl import threadpool_limits
 
+from benchmarks import solver_peers as peers
 from dialact.features import FeatureSettings
 from dialact_training import SparseLogLinear
 from dialact_training.corpora.dstc2 import DSTC2
@@ -117,6 +117,7 @@ def growth(X, y, resources, runs, clock):
     characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), min_df=2)
     queries = make_union(words, characters).fit_transform(texts)
     labels = np.unique(intents, return_inverse=True)[1]
+    SparseLogLinear().fit(X[:500], y[:500])  # Loads the compiled code.
     for title, matrix, classes, alpha in [
         ("DSTC2, one noisy copy", *noisy_copies(X, y, 1), 3.5e-4),
         ("DSTC2, ten noisy copies", *noisy_copies(X, y, 10), 3.5e-4),

@@ -159,8 +159,9 @@ def other_models(experiment: Experiment) -> str:
     rows.insert(0, ["Phoenix", "restaurant grammar", "", interval(phoenix), _p(phoenix, best.hits)])
     return _section(
         "Table 6: rules and a linear SVM",
-        "Accuracy ± 1.96 standard errors. Cross-validation chose the best sparse model, among those "
-        "with one strength. The SVM has Platt scaling. A turn that matches no rule counts as `null`.",
+        "Accuracy ± 1.96 standard errors. Cross-validation chose the best sparse model, among "
+        "those with one strength. The SVM has Platt scaling. A turn that matches no rule counts "
+        "as `null`.",
         table(["Model", "Features", "alpha", "Accuracy", "p against the best sparse"], rows),
     )
 
