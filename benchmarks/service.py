@@ -11,7 +11,8 @@ from benchmarks.load import compact, dstc2_bodies, labelled_requests, replay
 from tests.running import Service, eventually, free_port, running, serving
 
 RUNS = 3
-SECONDS = 3
+ROUNDS = 11
+SECONDS = 2
 CHECKED_TURNS = 300
 FLOOR = "a route that only reads the body"
 PEERS = {"scikit-learn": "sklearn_app", "fastText": "fasttext_app", FLOOR: "floor_app"}
@@ -40,9 +41,10 @@ def accuracy(service, view):
 def contest(kind, services, view, rival):
     runs = {(name, connections): [] for name in services for connections in (8, 1)}
     with dstc2_bodies(view) as bodies:
-        for _ in range(RUNS):  # interleaved, so that a slow spell hits all alike
+        for _ in range(ROUNDS):  # interleaved, so that a slow spell hits all alike
             for (name, connections), figures in runs.items():
-                figures.append(replay(services[name].port, bodies, connections, SECONDS))
+                seconds = SECONDS if connections > 1 else 1
+                figures.append(replay(services[name].port, bodies, connections, seconds))
                 assert not figures[-1]["failed"], f"{name} failed some requests"
 
     def typical(name, connections, figure):
@@ -50,9 +52,11 @@ def contest(kind, services, view, rival):
 
     for name, service in services.items():
         rate = typical(name, 8, "rate")
+        rounds = zip(runs[name, 8], runs[rival, 8], strict=True)
+        ratio = median(ours["rate"] / theirs["rate"] for ours, theirs in rounds)
         right = "" if name == FLOOR else f"{accuracy(service, view):.1%}"
         print(
-            f"| {kind} | {name} | {rate:,.0f} | {rate / typical(rival, 8, 'rate'):.2f}x "
+            f"| {kind} | {name} | {rate:,.0f} | {ratio:.2f}x "
             f"| {typical(name, 1, 'median_ms'):.2f} | {typical(name, 1, 'p99_ms'):.2f} | {right} |",
             flush=True,
         )

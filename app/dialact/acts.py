@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from dialact.errors import TurnError
+from dialact.memo import Memo
 
 NULL = "null"
 INFORM = "inform"
@@ -143,10 +143,15 @@ def _system_items(act: str, arguments: list[Argument]) -> Iterator[Item]:
             yield Item(act, slot, value)
 
 
-@lru_cache(maxsize=256)  # a dialogue manager says the same few things again and again
+def _read_system_act(text: str) -> tuple[Item, ...]:
+    acts = _parse(text.lower()) if text.strip() else ()
+    return in_order(item for act, arguments in acts for item in _system_items(act, arguments))
+
+
+# A dialogue manager says the same things again and again.
+_SYSTEM_ACTS = Memo(_read_system_act, longest=200, most=4_000)
+
+
 def read_system_act(text: str) -> tuple[Item, ...]:
     """Read a system's turn, in CUED or DSTC names, into items with DSTC's names."""
-    if not text.strip():
-        return ()
-    acts = _parse(text.lower())
-    return in_order(item for act, arguments in acts for item in _system_items(act, arguments))
+    return _SYSTEM_ACTS[text]

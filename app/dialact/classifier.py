@@ -115,7 +115,7 @@ class Classifier:
         scores = self._scorer.score(turn) if self._scorer else None
         words = turn.words
         known = 1 - len(self.unknown_words(words)) / len(words) if words else 0.0
-        match = self._rules and ask_rules(self._rules, turn, scores, known, self._thresholds)
+        match = ask_rules(self._rules, turn, scores, known, self._thresholds)
         answer = decide(turn, self.acts, scores, known, match, self._thresholds)
         return Result(
             answer.ranking[0].act,

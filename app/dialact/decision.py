@@ -36,17 +36,18 @@ class Answer(Struct, frozen=True, gc=False):
 
 
 def ask_rules(
-    rules: Rules, turn: Turn, scores: Scores | None, known: float, limits: Thresholds
+    rules: Rules | None, turn: Turn, scores: Scores | None, known: float, limits: Thresholds
 ) -> RuleMatch | None:
     """The rules' reading, if they get the turn. `known` is the share of words the model knows."""
-    if not turn.words:
+    if rules is None or not turn.words:
         return None
     if scores is None:
         return rules.interpret(turn)
-    unsure = not known or scores.certainty < limits.rules_below
-    if unsure and rules.covers_best(turn, limits.rules_coverage):
-        return rules.interpret(turn)
-    return None
+    if known and (
+        scores.certainty >= limits.rules_below or scores.acts.max() < limits.rules_act_prob
+    ):
+        return None  # the model is sure, or would veto any act
+    return rules.interpret(turn) if rules.covers_best(turn, limits.rules_coverage) else None
 
 
 def act_prob(acts: tuple[str, ...], scores: Scores | None, act: str) -> float:

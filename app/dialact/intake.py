@@ -87,11 +87,8 @@ def _network(cnet: list[list[ScoredWord]]) -> tuple[Bin, ...]:
         total = spoken = 0.0
         rivals: dict[Words, float] = {}
         for arc in arcs:
-            if in_logs:
-                score, other = arc.logprob, arc.prob
-            else:
-                score, other = arc.prob, arc.logprob
-            if score is None or other is not None:
+            score = arc.logprob if in_logs else arc.prob
+            if score is None or (arc.prob if in_logs else arc.logprob) is not None:
                 raise TurnError(_ONE_KIND, field=f"cnet[{position}]")
             if score < least:
                 continue

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import dialact_models
-from dialact.text import WordMemo
+from dialact.memo import Memo
 
 # The table is sorted lines of a word, a space, and one letter for each phone.
 TABLE = Path(dialact_models.__file__).parent / "pronunciations" / "cmudict.txt"
@@ -39,4 +39,4 @@ def _look_up(word: str) -> tuple[str, ...]:
     return tuple(PHONE_BY_LETTER[letter] for letter in line[len(key) :].decode())
 
 
-PHONES = WordMemo(_look_up)
+PHONES = Memo(_look_up)

@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
-from typing import TypeVar
+
+from dialact.memo import Memo
 
 Words = tuple[str, ...]
-T = TypeVar("T")
 
 _NOISE = re.compile(r"</?[\w-]+>|\[[\w-]+\]|\+\+\w+\+\+|%hesitation|!null|\*delete\*")
 _APOSTROPHES = re.compile("['`\u00b4\u2018\u2019\u02bc]")
@@ -16,23 +15,6 @@ _INITIALS = re.compile(r"(?<![^\W_])[^\W\d_](?:[._][^\W\d_])+(?![^\W_])")
 _WORD = re.compile(r"[^ -]+(?:-(?![^ ]))?")
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
-_LONGEST_REMEMBERED = 48
-_MOST_REMEMBERED = 20_000
-
-
-class WordMemo(dict[str, T]):
-    """Remembers a function of a word, in bounded memory. A hit costs one dict lookup."""
-
-    def __init__(self, function: Callable[[str], T]) -> None:
-        self._function = function
-
-    def __missing__(self, word: str) -> T:
-        value = self._function(word)
-        if len(word) <= _LONGEST_REMEMBERED:
-            if len(self) >= _MOST_REMEMBERED:
-                self.clear()
-            self[word] = value
-        return value
 
 
 def _respace(character: str) -> str:
@@ -55,7 +37,7 @@ def _split_token(token: str) -> Words:
     return tuple(_WORD.findall("".join(map(_respace, token))))
 
 
-TOKEN_WORDS = WordMemo(_split_token)
+TOKEN_WORDS = Memo(_split_token)
 
 
 def words_of(text: str) -> Words:

@@ -11,6 +11,8 @@ _MOST_PROMPTS = 4
 
 def system_slots(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """Each act, and each act with its slot."""
+    if not turn.context.system_act:
+        return
     for act in dict.fromkeys([item.act for item in turn.context.system_act]):
         tally.add((act,))
     for item in turn.context.system_act:

@@ -77,7 +77,10 @@ def clarity(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """What kind of input came, and how sure the recogniser was, in a few steps."""
     kind = turn.kind
     if turn.network is not None:
-        doubt = sum([1 - max(bin_.empty, bin_.arcs[0][0]) for bin_ in turn.network])
+        doubt = 0.0
+        for bin_ in turn.network:
+            best = bin_.arcs[0][0]
+            doubt += 1 - (best if best > bin_.empty else bin_.empty)
         tally.add(("doubt", str(int(4 * math.log1p(doubt)))))
     tally.add((kind,))
     tally.add((kind, f"{int(6 * turn.hypotheses[0].prob)}/6"))

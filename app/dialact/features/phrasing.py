@@ -6,7 +6,8 @@ from dialact.features.hypotheses import weighted_hypotheses
 from dialact.features.settings import FeatureSettings
 from dialact.features.shape import END, LENGTHS, START, length_class, without_fillers
 from dialact.features.vocabulary import Tally
-from dialact.text import WordMemo, Words
+from dialact.memo import Memo
+from dialact.text import Words
 from dialact.turn import Turn
 
 # Spelled as normalised, without apostrophes. Capitals keep a class apart from any word.
@@ -45,7 +46,7 @@ def _find_class(word: str) -> str:
 
 
 # A function word's class, or "*" and the ending of any other word.
-class_of = WordMemo(_find_class).__getitem__
+class_of = Memo(_find_class).__getitem__
 
 
 def outline(words: Words) -> list[str]:

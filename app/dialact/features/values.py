@@ -109,13 +109,21 @@ class Lexicon:
     def _mask_network(self, turn: Turn, heard: dict[int, Heard]) -> tuple[Bin, ...]:
         """Only values of one word can be masked, as the others span bins."""
         bins, openers, masks = list(turn.network or ()), self._openers, self._masks
-        opened = {i for i, bin_ in enumerate(bins) for _, word in bin_.arcs if word in openers}
+        floor = self._phrase_settings.floor
+        opened = {
+            position
+            for position, bin_ in enumerate(bins)
+            for prob, word in bin_.arcs
+            if word in openers and prob >= floor
+        }
         for position in opened:
             arcs = [(prob, masks.get(word, word)) for prob, word in bins[position].arcs]
             bins[position] = Bin(arcs, bins[position].empty)
         if opened:
             counts: dict[int, float] = {}
-            network_words(turn, self._phrase_settings, Tally(self._children, ROOT, counts))
+            # No phrase starts before the first opening word.
+            rest = Turn(turn.hypotheses, (turn.network or ())[min(opened) :])
+            network_words(rest, self._phrase_settings, Tally(self._children, ROOT, counts))
             for node, count in counts.items():
                 for value in self._values_at.get(node, ()):
                     entry = heard.get(value) or heard.setdefault(value, Heard(0.0, 0.0, {}))

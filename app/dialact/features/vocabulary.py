@@ -23,8 +23,9 @@ class Vocabulary:
         self.parents = parents
         self.tokens = tokens
         branches: dict[int, dict[str, int]] = {}
+        shared = dict(zip(tokens, tokens, strict=True))  # one string a token stays in the CPU cache
         for node in range(1, len(parents)):
-            branches.setdefault(parents[node], {})[tokens[node]] = node
+            branches.setdefault(parents[node], {})[shared[tokens[node]]] = node
         leaf: dict[str, int] = {}
         self.children: list[Children] = [branches.get(node, leaf) for node in range(len(parents))]
 

@@ -39,7 +39,7 @@ class Scorer(Struct, tag_field="kind", dict=True, eq=False, forbid_unknown_field
         raise NotImplementedError
 
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
-        """The evidence for `acts[act]`, then for each of its items."""
+        """The evidence for `acts[act]`, then for each of its items or from each member."""
         raise NotImplementedError
 
     def feature_sets(self) -> tuple[str, ...]:
@@ -54,8 +54,9 @@ class Scorer(Struct, tag_field="kind", dict=True, eq=False, forbid_unknown_field
 
 
 def softmax(scores: Floats) -> Floats:
-    odds: Floats = np.exp(scores - scores.max())
-    odds /= odds.sum()
+    # `max` and `sum` go through Python wrappers that take longer than the work.
+    odds: Floats = np.exp(scores - scores.item(scores.argmax()))
+    odds /= np.add.reduce(odds)
     return odds
 
 

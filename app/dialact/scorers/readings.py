@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from operator import itemgetter
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -51,6 +52,10 @@ class ReadingScorer(Scorer, tag="readings"):
         return Lexicon(self.values, self.features)
 
     @cached_property
+    def _shape_bias(self) -> Floats:
+        return self.shape_bias.astype(float)
+
+    @cached_property
     def _open_parts(self) -> dict[str | None, list[tuple[int, str]]]:
         """For each slot, the open parts that take it, with their acts."""
         parts: dict[str | None, list[tuple[int, str]]] = {}
@@ -75,10 +80,12 @@ class ReadingScorer(Scorer, tag="readings"):
         for part, options in fillers.items():
             total = 1.0 + sum([odds for odds, _ in options])
             scores[part] += math.log(total) / scale
-            options.sort(key=lambda option: -option[0])
+            options.sort(key=itemgetter(0), reverse=True)
             options[:] = [(odds / total, item) for odds, item in options[:PARSES]]
-        shape_scores = self.inventory.membership.dot(scores) + self.shape_bias
-        return softmax(shape_scores * scale), fillers
+        scores = self.inventory.by_shape(scores)
+        scores += self._shape_bias
+        scores *= scale
+        return softmax(scores), fillers
 
     def score(self, turn: Turn) -> Scores:
         return self.inventory.decode(*self._infer(turn, *self._lexicon.scan(turn)))
@@ -88,7 +95,7 @@ class ReadingScorer(Scorer, tag="readings"):
         inventory = self.inventory
         masked, heard = self._lexicon.scan(turn)
         probs, fillers = self._infer(turn, masked, heard)
-        shape = inventory.choose(probs, probs.dot(inventory.membership), fillers)
+        _, shape, parts = inventory.rank(probs, inventory.by_part(probs), fillers)[0]
         features = extract(masked, self.features, self.part_weights.vocabulary)
 
         def factors(part: int, item: Item) -> Iterator[tuple[str, float, float]]:
@@ -101,7 +108,6 @@ class ReadingScorer(Scorer, tag="readings"):
 
         together = ("these items together", 1.0, float(self.shape_bias[shape]))
         act_factors = self.part_weights.factors(*features, inventory.first_act + act)
-        _, parts = inventory.fill(shape, fillers)[0]
         return (
             evidence_for(self.acts[act], [together, *act_factors]),
             *(evidence_for(str(item), factors(part, item)) for part, item in parts.items()),

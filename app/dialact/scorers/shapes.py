@@ -4,17 +4,17 @@ A shape is a reading with its values left open, such as `inform(food=?)|reqalts(
 of parts: open items, fixed items such as `request(phone)`, and one act.
 """
 
-from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from typing import Annotated
+from operator import itemgetter
+from typing import Annotated, cast
 
 import numpy as np
 from msgspec import Meta, Struct
+from numpy.typing import NDArray
 
 from dialact.acts import Item, Reading, in_order, spell, user_items
 from dialact.result import Parse, ScoredItem
 from dialact.scorers.base import Floats, Scores
-from dialact.scorers.weights import MAX_CELLS
 
 PARSES = 5
 _WORTH_GIVING = 0.35  # an item less likely than this lowers the expected F1
@@ -24,6 +24,9 @@ _IMPOSSIBLE = -1e3
 
 # For each open part, the values that were heard as (share of the part, item), likeliest first.
 Fillers = dict[int, list[tuple[float, Item]]]
+_Way = tuple[float, dict[int, Item]]
+_Candidate = tuple[float, int, dict[int, Item]]  # probability, shape, item of each part
+_first = itemgetter(0)
 
 
 class Inventory(Struct, dict=True, eq=False, forbid_unknown_fields=True):
@@ -35,8 +38,6 @@ class Inventory(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     shapes: Annotated[tuple[tuple[int, ...], ...], Meta(min_length=1)]  # items, then the act
 
     def __post_init__(self) -> None:
-        if len(self.shapes) * self.size > MAX_CELLS // 2:
-            raise ValueError("there are too many kinds of reading")
         for shape in self.shapes:
             if not (shape and all(0 <= part < self.first_act for part in shape[:-1])):
                 raise ValueError("a shape has an unknown item")
@@ -56,14 +57,63 @@ class Inventory(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return self.first_act + len(self.acts)
 
     @cached_property
-    def membership(self) -> Floats:
-        """(shapes, parts): 1 where a shape has a part."""
-        matrix = np.zeros((len(self.shapes), self.size), order="F")
-        for row, shape in zip(matrix, self.shapes, strict=True):
-            row[list(shape)] = 1
-        return matrix
+    def _layout(self) -> list[tuple[list[int], dict[int, Item]]]:
+        """Each shape's open parts, and its fixed items by part."""
+        opened = len(self.open_items)
+        return [
+            ([p for p in parts if p < opened], {p: self.items[p] for p in parts if p >= opened})
+            for *parts, _ in self.shapes
+        ]
 
-    def choose(self, probs: Floats, marginals: Floats, fillers: Fillers) -> int:
+    @cached_property
+    def members(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """Each (shape, part) pair, as two arrays. A dense matrix would flush the CPU's cache."""
+        pairs = [(shape, part) for shape, parts in enumerate(self.shapes) for part in parts]
+        shapes, parts = np.array(pairs).T.copy()
+        return shapes, parts
+
+    def by_shape(self, of_parts: Floats) -> Floats:
+        """For each shape, the sum over its parts."""
+        shapes, parts = self.members
+        return cast(Floats, np.bincount(shapes, of_parts.take(parts)))
+
+    def by_part(self, of_shapes: Floats) -> Floats:
+        """For each part, the sum over the shapes that have it."""
+        shapes, parts = self.members
+        return cast(Floats, np.bincount(parts, of_shapes.take(shapes)))
+
+    def _fill(self, shape: int, fillers: Fillers) -> list[_Way]:
+        """The likeliest ways to fill a shape, as (share of the shape, item of each part)."""
+        open_parts, fixed = self._layout[shape]
+        ways: list[_Way] = [(1.0, fixed)]
+        for part in open_parts:
+            extended = [
+                (share * part_share, {**items, part: item})
+                for share, items in ways
+                for part_share, item in fillers.get(part, ())
+                if not items or not _repeats_value(item, items)
+            ]
+            extended.sort(key=_first, reverse=True)
+            # With no value to give, the reading goes on without the part, and cannot be whole.
+            ways = extended[:PARSES] or [(0.0, ways[0][1])]
+        return ways
+
+    def rank(self, probs: Floats, marginals: Floats, fillers: Fillers) -> list[_Candidate]:
+        """The answer, then the likeliest readings, among which it may be again."""
+        likely = []
+        for shape in (probs >= _LEAST_PARSE).nonzero()[0].tolist():
+            shape_prob = probs.item(shape)
+            for share, parts in self._fill(shape, fillers):
+                if share * shape_prob >= _LEAST_PARSE:
+                    likely.append((share * shape_prob, shape, parts))
+        likely.sort(key=_first, reverse=True)
+        if likely and likely[0][0] > 1 - _WORTH_GIVING:
+            return likely[:PARSES]  # its items, and no others, are worth giving
+        shape = self._choose(probs, marginals, fillers)
+        share, parts = self._fill(shape, fillers)[0]
+        return [(share * probs.item(shape), shape, parts), *likely[:PARSES]]
+
+    def _choose(self, probs: Floats, marginals: Floats, fillers: Fillers) -> int:
         """The shape, of the likeliest act, that best trades being exact against item F1."""
         gains = marginals - _WORTH_GIVING
         gains[: len(self.open_items)] = -1.0  # a value that was not heard is never guessed
@@ -71,60 +121,26 @@ class Inventory(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             gains[part] = marginals[part] * options[0][0] - _WORTH_GIVING
         gains[self.first_act :] = _IMPOSSIBLE
         gains[self.first_act + marginals[self.first_act :].argmax()] = 0
-        return int((self.membership.dot(gains) + _WORTH_OF_EXACT * probs).argmax())
-
-    def fill(self, shape: int, fillers: Fillers) -> list[tuple[float, dict[int, Item]]]:
-        """The likeliest ways to fill a shape, as (share of the shape, item of each part)."""
-        ways: list[tuple[float, dict[int, Item]]] = [(1.0, {})]
-        for part in self.shapes[shape][:-1]:
-            if part >= len(self.open_items):
-                for _, items in ways:
-                    items[part] = self.items[part]
-                continue
-            extended = [
-                (share * part_share, {**items, part: item})
-                for share, items in ways
-                for part_share, item in fillers.get(part, ())
-                if not items or not _repeats_value(item, items)
-            ]
-            extended.sort(key=lambda way: -way[0])
-            # With no value to give, the reading goes on without the part, and cannot be whole.
-            ways = extended[:PARSES] or [(0.0, ways[0][1])]
-        return ways
+        return int((self.by_shape(gains) + _WORTH_OF_EXACT * probs).argmax())
 
     def decode(self, probs: Floats, fillers: Fillers) -> Scores:
         """From the probability of each shape to the answer and its rivals."""
-        marginals = probs.dot(self.membership)
-        chosen = self.choose(probs, marginals, fillers)
-        share, parts = self.fill(chosen, fillers)[0]
-        best = self._parse(chosen, parts, share * probs.item(chosen))
+        marginals = np.minimum(self.by_part(probs), 1.0)
+        ranked = self.rank(probs, marginals, fillers)
+        # An answer that comes again keeps its first place and its later probability, which is
+        # the true one if the answer lost a part and so became a whole reading of another shape.
+        parses = {}
+        for prob, shape, parts in ranked:
+            act = self.acts[self.shapes[shape][-1] - self.first_act]
+            semantics, items = _spelled(act, *parts.values())
+            parses[semantics] = Parse(semantics, prob, items)
+        best, *rivals = parses.values()
         item_probs = {
             item: marginals.item(part) * _share_of(item, fillers.get(part))
-            for part, item in parts.items()
+            for part, item in ranked[0][2].items()
         }
-        items = [
-            ScoredItem(item.act, item.slot, item.value, min(item_probs.get(item, 0.0), 1.0))
-            for item in best.items
-        ]
-        likeliest = sorted(self._readings(probs, fillers), key=lambda reading: -reading[0])
-        rivals = [self._parse(shape, rival, prob) for prob, shape, rival in likeliest[:PARSES]]
-        # An answer that lost a part can be a whole reading of another shape.
-        best = next((rival for rival in rivals if rival.semantics == best.semantics), best)
-        parses = (best, *[rival for rival in rivals if rival is not best][: PARSES - 1])
-        return Scores(np.minimum(marginals[self.first_act :], 1.0), tuple(items), parses)
-
-    def _readings(
-        self, probs: Floats, fillers: Fillers
-    ) -> Iterator[tuple[float, int, dict[int, Item]]]:
-        for shape in (probs >= _LEAST_PARSE).nonzero()[0].tolist():
-            for share, parts in self.fill(shape, fillers):
-                if (prob := share * probs.item(shape)) >= _LEAST_PARSE:
-                    yield prob, shape, parts
-
-    def _parse(self, shape: int, parts: dict[int, Item], prob: float) -> Parse:
-        act = self.acts[self.shapes[shape][-1] - self.first_act]
-        semantics, items = _spelled(act, *parts.values())
-        return Parse(semantics, prob, items)
+        scored = [ScoredItem(i.act, i.slot, i.value, item_probs.get(i, 0.0)) for i in best.items]
+        return Scores(marginals[self.first_act :], tuple(scored), (best, *rivals[: PARSES - 1]))
 
 
 @lru_cache(maxsize=4096)
@@ -142,7 +158,10 @@ def with_act(act: str, items: list[Item]) -> list[Item]:
 
 
 def _share_of(item: Item, options: list[tuple[float, Item]] | None) -> float:
-    return next(share for share, each in options if each is item) if options else 1.0
+    for share, each in options or ():
+        if each is item:
+            return share
+    return 1.0
 
 
 def _repeats_value(item: Item, others: dict[int, Item]) -> bool:

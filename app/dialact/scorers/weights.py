@@ -57,9 +57,13 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         table[rows, self.columns] = self.values
         return table
 
+    @cached_property
+    def _bias(self) -> Floats:
+        return np.array(self.dense[0], np.float64)
+
     def scores(self, nodes: NDArray[np.intp], values: Floats) -> Floats:
         scores: Floats = values.dot(self.dense.take(nodes, axis=0))
-        scores += self.dense[0]
+        scores += self._bias
         return scores
 
     def factors(

@@ -23,6 +23,7 @@ Reader = Callable[[bytes], Turn]
 # A turn within these bounds is never slow. It is answered on the event loop, which
 # saves two thread switches. Any other goes to a thread, where it can be interrupted.
 _QUICK_BODY_BYTES = 64_000
+_QUICK_ASCII_BYTES = 10_000  # most full turns, whose text then needs no measuring
 QUICK_TEXT_BYTES = 4_000
 QUICK_WORDS = 400  # of its hypotheses and its network together
 _THREADS = 4
@@ -48,7 +49,8 @@ def _text_bytes(request: Request) -> int:
 
 def _quick_turn(body: bytes, read: Reader) -> Turn | None:
     """The turn, if it is quick both to read and to classify."""
-    if len(body) <= QUICK_TEXT_BYTES:
+    plain = read is read_request and body.isascii()
+    if len(body) <= (_QUICK_ASCII_BYTES if plain else QUICK_TEXT_BYTES):
         turn = read(body)
     elif read is read_request and len(body) <= _QUICK_BODY_BYTES:
         request = decode(body, Request)
@@ -57,6 +59,8 @@ def _quick_turn(body: bytes, read: Reader) -> Turn | None:
         turn = turn_of(request)
     else:
         return None
+    if len(body) <= QUICK_WORDS:
+        return turn
     words = sum([len(hypothesis.words) for hypothesis in turn.hypotheses])
     if turn.network:
         words += sum([len(bin_.arcs) for bin_ in turn.network])

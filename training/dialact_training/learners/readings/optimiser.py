@@ -113,7 +113,7 @@ def _epoch(problem: Problem, model: Model, order: Indices, rate: float, l1: floa
         for entry in range(turns.starts[turn], turns.starts[turn + 1]):
             for part in wrong:
                 slope = gradient[part] * turns.values[entry]
-                _step(model.parts, turns.columns[entry], part, slope, rate, l1)
+                _step(model.parts, turns.columns[entry], int(part), slope, rate, l1)
 
 
 @compiled
@@ -137,7 +137,8 @@ def fit_model(problem: Problem, rows: Indices, *, epochs: int, rate: float, l1: 
     )
     random, turns = np.random.default_rng(0), problem.turns
     for _ in range(epochs):
-        kept = (random.random(len(turns.values), np.float32) >= _DROPOUT) / np.float32(1 - _DROPOUT)
+        draws = random.random(len(turns.values), np.float32)
+        kept = (draws >= _DROPOUT).astype(np.float32) / np.float32(1 - _DROPOUT)
         kept[turns.columns == 0] = 1
         thinned = problem._replace(turns=turns._replace(values=turns.values * kept))
         _epoch(thinned, model, random.permutation(rows), rate, l1)

@@ -87,7 +87,7 @@ def build_problem(
         turns=Rows.of(hstack([csr_array(np.ones((len(examples), 1))), turns])),
         mentions=Rows.of(counted),
         shared=np.array([name != VALUE_WORDS for name in mention_columns.feature_sets()], bool),
-        shapes=Rows.of(inventory.membership),
+        shapes=Rows.of((np.ones(len(inventory.members[0])), inventory.members)),
         open_parts=len(inventory.open_items),
         filler_starts=np.array(starts),
         filler_mention=mention,
