@@ -44,6 +44,12 @@ def test_who_answers_and_whether_it_is_accepted(tmp_path, text, source, verdict)
     assert result.accepted == (verdict == "accepted")
 
 
+def test_a_turn_with_an_unknown_word_needs_more_certainty(tmp_path):
+    model = classifier(tmp_path, accept_unfamiliar=0.99)
+    assert model.classify("yes you").accepted
+    assert not model.classify("yes penguins").accepted
+
+
 def test_the_model_vetoes_an_act_that_it_finds_unlikely(tmp_path):
     model = classifier(tmp_path, rules_below=0.5, rules_act_prob=0.25)
     assert model.classify("see you").source == "rules"
@@ -81,5 +87,7 @@ def test_a_grammar_alone_makes_a_model(tmp_path):
         None,
         True,
     )
+    guessed = model.classify("my cereal is called cheerio")
+    assert (guessed.act, guessed.accepted) == ("bye", False)
     assert (missed.act, missed.accepted) == ("null", False)
     assert (model.card.kind, model.acts) == ("rules", ("bye", "null", "repeat"))

@@ -18,6 +18,7 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
     """When an answer is accepted, and when the rules get the turn."""
 
     accept: _Share = 0.0  # the least probability of an accepted reading
+    accept_unfamiliar: _Share = 0.0  # the same, if the turn has a word that the model has not seen
     known_words: _Share = 0.0  # the least share of its words that the model has seen
     rules_below: _Share = 0.0  # the probability under which the rules get the turn
     rules_coverage: _Share = 0.6  # the least share of the words that a rule must cover
@@ -86,6 +87,8 @@ def decide(
         verdict = "unknown_words"
     elif scores.certainty < limits.accept:
         verdict = "unsure"
+    elif known < 1 and scores.certainty < limits.accept_unfamiliar:
+        verdict = "unknown_words"
     return Answer(verdict, "model", ranking, scores.items, scores.parses)
 
 

@@ -12,6 +12,7 @@ from dialact.acts import NULL, Item
 from dialact.decision import Thresholds, act_prob
 from dialact.rules import Rules
 from dialact.scorers import Scores
+from dialact.scorers.base import Floats
 from dialact_training.dataset import Dataset, Example
 
 # However easy the held-out turns were, an answer this likely, or this familiar, is not refused.
@@ -55,16 +56,26 @@ def fit_thresholds(
     wanted = right[:, 1] & [e.act != NULL and bool(e.turn.words) for e in data.held_out]
     limits = Thresholds(known_words=_MOST_KNOWN_WORDS)
     if wanted.any():
-        # Unknown words get a tenth of the allowance: they say less than the model's own doubt.
-        shares = np.array(_known_shares(data))[wanted]
-        known = np.quantile(shares, refuse_right / 10)
-        if np.median(shares) > 0:  # it is 0 for a script without spaces, whose words are sentences
-            known = max(known, _ANY_KNOWN_WORD)
-        limits = Thresholds(
-            accept=round(min(float(np.quantile(certainty[wanted], refuse_right)), _MOST_ACCEPT), 3),
-            known_words=round(min(float(known), _MOST_KNOWN_WORDS), 3),
-        )
+        known = np.array(_known_shares(data))
+        limits = _fit_acceptance(certainty[wanted], known[wanted], refuse_right)
     return _fit_fallback(limits, data, held_out, right, rules) if rules else limits
+
+
+def _fit_acceptance(certainty: Floats, known: Floats, refuse_right: float) -> Thresholds:
+    """From the certainty, and the share of known words, of each right answer."""
+    # Unknown words say less than the model's own doubt, so their limits cost a tenth as much.
+    allowance = refuse_right / 10
+    accept = min(float(np.quantile(certainty, refuse_right)), _MOST_ACCEPT)
+    at_stake = np.where((known < 1) & (certainty >= accept), certainty, 1.0)
+    unfamiliar = min(float(np.quantile(at_stake, allowance)), _MOST_ACCEPT)
+    least_known = min(float(np.quantile(known, allowance)), _MOST_KNOWN_WORDS)
+    if np.median(known) > 0:  # it is 0 for a script without spaces, whose words are sentences
+        least_known = max(least_known, _ANY_KNOWN_WORD)
+    return Thresholds(
+        accept=round(accept, 3),
+        accept_unfamiliar=round(unfamiliar, 3),
+        known_words=round(least_known, 3),
+    )
 
 
 def _fit_fallback(
