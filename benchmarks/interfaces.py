@@ -17,7 +17,7 @@ from tests.running import serving
 
 RUNS = 3
 TURNS = 2_000
-BATCH = 100
+BATCH = 25
 COMMAND = [sys.executable, "-m", "dialact"]
 
 

@@ -15,10 +15,10 @@ from dialact_training.corpora.fetch import fetch
 KEYS = ("text", "nbest", "cnet", "context")
 
 
-def ensure_fetched():
-    if not DSTC2.ontology_path.is_file():
+def ensure_fetched(corpus=DSTC2):
+    if not corpus.ontology_path.is_file():
         resources = os.environ.get("DIALACT_RESOURCES")
-        fetch(DSTC2, resources and Path(resources, "data", "dstc2"))
+        fetch(corpus, Path(resources, "data", corpus.name) if resources else None)
 
 
 def labelled_requests(split, view):

@@ -1,14 +1,12 @@
 """How long each meeting system takes to train on MRDA's words, and to classify a text turn."""
 
 import json
-import os
-from pathlib import Path
 from statistics import mean, median, quantiles
 from time import perf_counter
 
+from benchmarks.load import ensure_fetched
 from dialact import Classifier
 from dialact.artifact import Artifact, pack
-from dialact_training.corpora.fetch import fetch
 from dialact_training.corpora.mrda import MRDA
 from dialact_training.dataset import Dataset
 from dialact_training.studies.meetings import SYSTEMS, fit_system, load_task
@@ -37,9 +35,7 @@ def classifying(classifier, turns):
 
 
 def main():
-    if not MRDA.ontology_path.exists():
-        resources = os.environ.get("DIALACT_RESOURCES")
-        fetch(MRDA, Path(resources) / "data/mrda" if resources else None)
+    ensure_fetched(MRDA)
     data, turns = load_task(MRDA, "words").data, requests("words")
     few, fitted = Dataset(data.train[:WARM_UP_TURNS]), {}
     for learner in SYSTEMS.values():  # compiles the loops

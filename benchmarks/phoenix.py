@@ -1,17 +1,16 @@
 """The Phoenix parser and the rule layer on DSTC2's test turns, with the restaurant grammar."""
 
-import os
 from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter
 
 import dialact_models
+from benchmarks.load import ensure_fetched
 from dialact.acts import NULL
 from dialact.phoenix import Parser, read_grammar, read_sources
 from dialact.rules import Rules
 from dialact.text import words_of
 from dialact_training.corpora.dstc2 import DSTC2
-from dialact_training.corpora.fetch import fetch
 
 RUNS = 3
 
@@ -44,9 +43,7 @@ def accuracy_row(rules, examples):
 
 
 def main():
-    if not DSTC2.ontology_path.exists():
-        resources = os.environ.get("DIALACT_RESOURCES")
-        fetch(DSTC2, Path(resources) / "data/dstc2" if resources else None)
+    ensure_fetched(DSTC2)
     examples = DSTC2.load("test", "full")
     turns = [example.turn for example in examples]
     hypotheses = [hypothesis.words for turn in turns for hypothesis in turn.hypotheses]

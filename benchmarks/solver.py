@@ -20,10 +20,10 @@ from sklearn.pipeline import make_union
 from threadpoolctl import threadpool_limits
 
 from benchmarks import solver_peers as peers
+from benchmarks.load import ensure_fetched
 from dialact.features import FeatureSettings
 from dialact_training import SparseLogLinear
 from dialact_training.corpora.dstc2 import DSTC2
-from dialact_training.corpora.fetch import fetch
 from dialact_training.matrix import fit_matrix
 from dialact_training.report import table
 
@@ -146,8 +146,7 @@ def main():
     def clock(fit):
         return fit.cpu_seconds if options.cpu_time else fit.seconds
 
-    if not DSTC2.ontology_path.exists():
-        fetch(DSTC2, resources / "data/dstc2")
+    ensure_fetched(DSTC2)
     examples = DSTC2.load("train", "full")
     _, X = fit_matrix([example.turn for example in examples], FEATURES, min_count=2)
     y = np.unique([example.act for example in examples], return_inverse=True)[1]

@@ -98,6 +98,10 @@ class Metrics:
             if result.confidence is not None:
                 self._observe(_CONFIDENCE, _PROBABILITIES, result.confidence)
 
+    def turns_served(self) -> float:
+        """By this worker."""
+        return sum(self._row[_INFERENCE : _INFERENCE + len(_SECONDS) + 1])
+
     def count_reload(self, *, succeeded: bool) -> None:
         self._row[_RELOADS if succeeded else _FAILED_RELOADS] += 1
 

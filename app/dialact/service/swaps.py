@@ -21,6 +21,7 @@ from dialact.errors import DialactError
 from dialact.service.catalogue import first_model, named_model
 from dialact.service.logs import log
 from dialact.service.metrics import Metrics, act_counters, extend_counted_acts
+from dialact.service.pacing import paced
 from dialact.service.problems import HTTPError
 from dialact.service.settings import Settings
 from dialact.service.shapes import Reloaded, ReloadRequest
@@ -85,8 +86,10 @@ class LiveModel:
         )
 
     def _classifier_of(self, snapshot: Snapshot) -> Classifier:
-        unchanged = _checksum(snapshot) == self.loaded.checksum
-        return self.loaded.classifier if unchanged else self._load(snapshot)
+        if _checksum(snapshot) == self.loaded.checksum:
+            return self.loaded.classifier
+        with paced(self._metrics.turns_served):
+            return self._load(snapshot)
 
     def _install(self, classifier: Classifier, release: Release) -> None:
         self.loaded = _loaded(classifier, release)

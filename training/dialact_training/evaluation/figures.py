@@ -119,9 +119,7 @@ def _item_figures(outcomes: Sequence[Outcome]) -> ItemFigures | None:
             for scored, item in zip(o.result.items, o.items, strict=True)
         ),
         parse_calibration=_calibration(
-            (o.result.parses[0].prob, o.act_right and o.items_right)
-            for o in outcomes
-            if o.result.parses
+            (o.result.parses[0].prob, o.all_right) for o in outcomes if o.result.parses
         ),
     )
 

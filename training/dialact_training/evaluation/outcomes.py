@@ -27,6 +27,18 @@ class Outcome(NamedTuple):
     def items_right(self) -> bool:
         return set(self.items) == set(self.true.items or ())
 
+    @property
+    def all_right(self) -> bool:
+        """The act, and the items if both the model and the labels have them."""
+        judged = self.result.parses and self.true.items is not None
+        return self.act_right and (not judged or self.items_right)
+
+    @property
+    def certainty(self) -> float:
+        """The probability that a threshold is compared with."""
+        parses = self.result.parses
+        return (parses[0].prob if parses else self.result.confidence) or 0.0
+
 
 def answer(classifier: Classifier, examples: Sequence[Example]) -> list[Outcome]:
     """Classify each example as the service would."""

@@ -40,13 +40,13 @@ def _draw_reliability(axes: Axes, figures: Evaluation) -> None:
 def _draw_coverage(axes: Axes, runs: Mapping[str, Sequence[Outcome]]) -> None:
     lines = []
     for outcomes in runs.values():
-        ranked = sorted(outcomes, key=lambda outcome: -(outcome.result.confidence or 0))
+        ranked = sorted(outcomes, key=lambda outcome: -outcome.certainty)
         kept = np.arange(1, len(ranked) + 1)
-        lines += axes.plot(kept / len(ranked), np.cumsum([o.act_right for o in ranked]) / kept)
+        lines += axes.plot(kept / len(ranked), np.cumsum([o.all_right for o in ranked]) / kept)
     axes.set(
         title="Accuracy against coverage",
         xlabel="Share of turns kept, most confident first",
-        ylabel="Accuracy",
+        ylabel="Accuracy of the act and any items",
     )
     axes.legend(lines, map(_label, runs))
 
