@@ -14,6 +14,7 @@ from dialact.scorers.base import Floats
 # The table is dense in memory, where one gather and one product score a turn.
 MAX_CELLS = 2**28
 MAX_WEIGHT = 1e9
+_PIECE = 8192
 
 
 def check_array(name: str, array: NDArray[Any], shape: tuple[int, ...], below: int = 0) -> None:
@@ -54,7 +55,10 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def dense(self) -> NDArray[np.float32]:
         table = np.zeros((len(self.tokens), self.outputs), np.float32)
         rows = np.repeat(np.arange(len(table)), self.row_sizes.astype(np.intp))
-        table[rows, self.columns] = self.values
+        # In pieces, as each holds the GIL while a service is answering with its old model.
+        for start in range(0, len(rows), _PIECE):
+            piece = slice(start, start + _PIECE)
+            table[rows[piece], self.columns[piece]] = self.values[piece]
         return table
 
     @cached_property

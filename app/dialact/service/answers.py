@@ -26,6 +26,7 @@ _QUICK_BODY_BYTES = 64_000
 _QUICK_ASCII_BYTES = 10_000  # most full turns, whose text then needs no measuring
 QUICK_TEXT_BYTES = 4_000
 QUICK_WORDS = 400  # of its hypotheses and its network together
+_AT_ONCE_BYTES = 24_000  # a longer one is too likely to be read in vain, and then again
 _THREADS = 4
 
 
@@ -47,24 +48,24 @@ def _text_bytes(request: Request) -> int:
     return len("".join(texts).encode())
 
 
-def _quick_turn(body: bytes, read: Reader) -> Turn | None:
-    """The turn, if it is quick both to read and to classify."""
+def _read_if_quick(body: bytes, read: Reader) -> Turn | None:
     plain = read is read_request and body.isascii()
     if len(body) <= (_QUICK_ASCII_BYTES if plain else QUICK_TEXT_BYTES):
-        turn = read(body)
-    elif read is read_request and len(body) <= _QUICK_BODY_BYTES:
+        return read(body)
+    if read is read_request and len(body) <= _QUICK_BODY_BYTES:
         request = decode(body, Request)
-        if _text_bytes(request) > QUICK_TEXT_BYTES:
-            return None
-        turn = turn_of(request)
-    else:
-        return None
-    if len(body) <= QUICK_WORDS:
-        return turn
-    words = sum([len(hypothesis.words) for hypothesis in turn.hypotheses])
-    if turn.network:
-        words += sum([len(bin_.arcs) for bin_ in turn.network])
-    return turn if words <= QUICK_WORDS else None
+        if _text_bytes(request) <= QUICK_TEXT_BYTES:
+            return turn_of(request)
+    return None
+
+
+def _is_quick(turn: Turn) -> bool:
+    words = 0
+    for hypothesis in turn.hypotheses:
+        words += len(hypothesis.words)
+    for bin_ in turn.network or ():
+        words += len(bin_.arcs)
+    return words <= QUICK_WORDS
 
 
 def _read_batch(body: bytes) -> list[Turn]:
@@ -98,19 +99,20 @@ class Answerer:
         self._metrics.count_turn(result, loaded.counters, seconds, len(words), unknown, new_context)
         return msgspec.json.encode(result), seconds
 
-    def classify_at_once(
-        self, body: bytes, read: Reader = read_request, explain: bool = False
-    ) -> tuple[bytes, float] | None:
-        """As `classify`, or None if the turn is not a quick one."""
-        turn = _quick_turn(body, read)
-        return None if turn is None else self._answer(self._model.loaded, turn, explain)
+    def classify_at_once(self, body: bytes) -> tuple[bytes, float] | None:
+        """As `classify`, or None unless the body is a short request with a quick turn."""
+        turn = _read_if_quick(body, read_request) if len(body) <= _AT_ONCE_BYTES else None
+        return self._answer(self._model.loaded, turn, False) if turn and _is_quick(turn) else None
 
     async def classify(
         self, body: bytes, read: Reader = read_request, explain: bool = False
     ) -> tuple[bytes, float]:
         """The result as JSON, and the seconds that inference took."""
-        return self.classify_at_once(body, read, explain) or await self._in_thread(
-            lambda: self._answer(self._model.loaded, read(body), explain)
+        turn = _read_if_quick(body, read)
+        if turn and _is_quick(turn):
+            return self._answer(self._model.loaded, turn, explain)
+        return await self._in_thread(
+            lambda: self._answer(self._model.loaded, turn or read(body), explain)
         )
 
     def _answer_batch(self, body: bytes) -> bytes:
