@@ -1,21 +1,18 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
-from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from dialact.recognisers import ENGINES
 from keyword_model import write_keyword_model
+from running import serving
 
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="chromium is not on PATH")
 expect.set_options(timeout=20_000)
 
-TOKEN = "a-token-for-this-test-alone"
 MARKUP = '<img src="x" onerror="alert(1)">'
 ACTS = {"yes": "affirm", "no": "negate", "markup": MARKUP, "long": "long" * 40}
 NETWORK_EXAMPLE = {
@@ -26,23 +23,12 @@ NETWORK_EXAMPLE = {
 EXAMPLES = ({"text": "no"}, NETWORK_EXAMPLE, {"text": MARKUP})
 
 
-@contextmanager
-def serving(model, *options):
-    command = [sys.executable, "-m", "dialact", "serve", "--port", "0", "--model", model, *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
-        try:
-            line = process.stdout.readline()
-            assert b'"url"' in line, line + process.stdout.read()
-            yield json.loads(line)["url"]
-        finally:
-            process.terminate()
-
-
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     path = tmp_path_factory.mktemp("page") / "keywords.dialact"
-    with serving(write_keyword_model(path, ACTS, name=MARKUP, examples=EXAMPLES)) as url:
-        yield url
+    model = write_keyword_model(path, ACTS, name=MARKUP, examples=EXAMPLES)
+    with serving("--model", model) as service:
+        yield f"http://127.0.0.1:{service.port}"
 
 
 @pytest.fixture(scope="module")
@@ -141,13 +127,11 @@ def test_a_service_that_is_gone_is_reported(page):
     expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
 
 
-def test_it_shows_items_and_follows_a_swapped_model(blank, tmp_path, monkeypatch):
-    monkeypatch.setenv("DIALACT_ADMIN_TOKEN", TOKEN)
-    with serving(write_keyword_model(tmp_path / "first.dialact", ACTS)) as url:
-        blank.goto(url)
+def test_it_shows_items_and_follows_a_swapped_model(blank, tmp_path):
+    with serving("--model", write_keyword_model(tmp_path / "first.dialact", ACTS)) as service:
+        blank.goto(str(service.base_url))
         expect(blank.locator("#model")).to_contain_text("keywords")
-        headers = {"Authorization": f"Bearer {TOKEN}"}
-        assert blank.request.post(f"{url}/reload", data={"model": "restaurant"}, headers=headers).ok
+        service.reload(model="restaurant").raise_for_status()
         say(blank, "cheap thai food")
         expect(blank.locator("#items code")).to_have_text(
             ["inform(food=thai)", "inform(pricerange=cheap)"]
