@@ -38,6 +38,11 @@ def variants(data):
     yield "No system act in the shapes", without_sets("prompted_words", "system_slots"), data
     yield "The best hypothesis and the network only", with_features(depth=1), data
     yield "Plain counts, no cube root", with_features(scaling="count"), data
+    yield (
+        "One run, not the mean of four",
+        replace(RECIPE, learner=replace(RECIPE.learner, runs=1)),
+        data,
+    )
     phones = with_features(sets=(*RECIPE.learner.features.sets, "nbest_phones"))
     yield "Phone n-grams added", phones, data
     for name, changes in {

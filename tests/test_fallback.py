@@ -5,6 +5,8 @@ import pytest
 
 from dialact import Classifier
 from dialact.decision import Thresholds
+from dialact_training.recipe import Recipe
+from dialact_training.train import train
 from keyword_model import write_keyword_model
 
 GRAMMAR = {
@@ -91,3 +93,24 @@ def test_a_grammar_alone_makes_a_model(tmp_path):
     assert (guessed.act, guessed.accepted) == ("bye", False)
     assert (missed.act, missed.accepted) == ("null", False)
     assert (model.card.kind, model.acts) == ("rules", ("bye", "null", "repeat"))
+
+
+@pytest.mark.parametrize(("labelled_as", "gets_turns"), [("abc", True), ("bca", False)])
+def test_training_hands_unsure_turns_only_to_a_grammar_that_helps(
+    tmp_path, labelled_as, gets_turns
+):
+    # Each word is said once, so on held-out turns the model can only guess.
+    words = {act: [chr(0x4E00 + 3 * n + k) for n in range(20)] for k, act in enumerate("abc")}
+    rows = [
+        f"{word},{label}"
+        for act, label in zip("abc", labelled_as, strict=True)
+        for word in words[act]
+    ]
+    (tmp_path / "turns.csv").write_text("\n".join(["text,label", *rows]), encoding="utf-8")
+    grammar = tmp_path / "grammar"
+    grammar.mkdir()
+    (grammar / "frames").write_text("".join(f"FRAME: {a}\nNETS:\n\t[say_{a}]\n;\n" for a in words))
+    nets = [f"[say_{act}]\n" + "".join(f"\t({w})\n" for w in words[act]) + ";\n" for act in words]
+    (grammar / "all.gra").write_text("".join(nets), encoding="utf-8")
+    recipe = Recipe(name="letters", data=str(tmp_path / "turns.csv"), grammar=str(grammar))
+    assert (train(recipe).artifact.thresholds.rules_below > 0) == gets_turns

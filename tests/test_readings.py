@@ -38,6 +38,9 @@ def restaurant():
         ("how about corsica", None, "inform(food=corsica)|reqalts()"),
         ("thank you, goodbye", None, "bye()|thankyou()"),
         ("hello", None, "hello()"),
+        ("yes please", None, "affirm()"),
+        ("nope", "expl-conf(food=thai)", "negate()"),
+        ("say that again", "offer(name=nandos)", "repeat()"),
     ],
 )
 def test_the_bundled_model_reads_a_turn(restaurant, text, system_act, semantics):

@@ -22,8 +22,12 @@ _ANY_KNOWN_WORD = 0.001
 _COVERAGES = (0.6, 0.8, 0.99)
 _CERTAINTIES = (0.1, 0.2, 0.3, 0.4, 0.5)
 _ACT_PROBS = (0.0, 0.25, 0.5)
-# The rules' gain must be this many standard errors, as the best of many settings is chosen.
+# The rules keep the model's act, and replace a reading that is almost surely wrong.
+_CAUTIOUS = (_CERTAINTIES[0], _COVERAGES[-1], _ACT_PROBS[-1])
+# A bolder setting must gain this many standard errors, as the best of many is chosen.
 _LEAST_GAIN = 2.0
+# And since parsing is slower than the model, it must put right this share of the turns parsed.
+_LEAST_YIELD = 0.01
 
 
 def _judge(example: Example, act: str, items: tuple[Item, ...] | None) -> tuple[bool, bool]:
@@ -104,15 +108,19 @@ def _fit_fallback(
         least: (coverage >= least) & [rules.covers_best(each.turn, least) for each, *_ in found]
         for least in _COVERAGES
     }
+    all_certainty, top_prob = np.array([(s.certainty, s.acts.max()) for s in held_out]).T
     best_gain = 0
-    for below, least_coverage, least_prob in product(_CERTAINTIES, _COVERAGES, _ACT_PROBS):
+    for setting in product(_CERTAINTIES, _COVERAGES, _ACT_PROBS):
+        below, least_coverage, least_prob = setting
+        parsed = np.count_nonzero((all_certainty < below) & (top_prob >= least_prob))
         answered = (certainty < below) & covered[least_coverage] & (backing >= least_prob)
         gain = change[answered, 1].sum()
         error = np.sqrt(np.count_nonzero(change[answered, 1]))
+        pays = setting == _CAUTIOUS or gain >= max(_LEAST_GAIN * error, _LEAST_YIELD * parsed)
         harmless = all(
             change[answered & (kinds == kind)].sum(axis=0).min() >= 0 for kind in set(kinds)
         )
-        if harmless and gain > best_gain and gain >= _LEAST_GAIN * error:
+        if harmless and pays and gain > best_gain:
             best_gain = gain
             # Laplace's rule, so that a few right answers do not claim certainty.
             shares = (rules_right[answered].sum(axis=0) + 1) / (answered.sum() + 2)

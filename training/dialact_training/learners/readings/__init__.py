@@ -54,6 +54,7 @@ class Readings(Learner, tag="readings"):
     rates: Annotated[tuple[_Rate, ...], Meta(min_length=1)] = (0.03, 0.1, 0.3)
     # The summed gradient that a weight needs to leave zero, for each 100,000 turns.
     l1: Annotated[float, Meta(ge=0)] = 1.0
+    runs: Annotated[int, Meta(ge=1, le=100)] = 1  # how many fits are averaged
 
     def fit(self, data: Dataset) -> Fitted:
         if all(example.items is None for example in data.train):
@@ -71,10 +72,11 @@ class Readings(Learner, tag="readings"):
         )
         everything = np.arange(size)
         splits = [(everything, size + np.arange(len(data.dev)))] if data.dev else folds(data.train)
-        epochs = int(np.clip(_UPDATES // size, *_EPOCHS))
+        epochs = int(np.clip(round(_UPDATES / size), *_EPOCHS))
+        l1 = self.l1 * size / 100_000
 
         def fit_rows(rows: Indices, rate: float) -> Model:
-            return fit_model(problem, rows, epochs=epochs, rate=rate, l1=self.l1 * size / 100_000)
+            return fit_model(problem, rows, epochs=epochs, rate=rate, l1=l1, runs=self.runs)
 
         kinds = np.array([example.turn.kind for example in examples])
 

@@ -129,13 +129,13 @@ def label_probabilities(problem: Problem, model: Model, rows: Indices, scale: fl
     return found
 
 
-def fit_model(problem: Problem, rows: Indices, *, epochs: int, rate: float, l1: float) -> Model:
+def _run(problem: Problem, rows: Indices, epochs: int, rate: float, l1: float, seed: int) -> Model:
     model = Model(
         Table.zeros(problem.turns.width, problem.shapes.width),
         Table.zeros(problem.mentions.width, problem.open_parts + 1),
         Table.zeros(1, len(problem.shapes.starts) - 1),
     )
-    random, turns = np.random.default_rng(0), problem.turns
+    random, turns = np.random.default_rng(seed), problem.turns
     for _ in range(epochs):
         draws = random.random(len(turns.values), np.float32)
         kept = (draws >= _DROPOUT).astype(np.float32) / np.float32(1 - _DROPOUT)
@@ -143,3 +143,14 @@ def fit_model(problem: Problem, rows: Indices, *, epochs: int, rate: float, l1: 
         thinned = problem._replace(turns=turns._replace(values=turns.values * kept))
         _epoch(thinned, model, random.permutation(rows), rate, l1)
     return model
+
+
+def fit_model(
+    problem: Problem, rows: Indices, *, epochs: int, rate: float, l1: float, runs: int
+) -> Model:
+    """The mean of several runs' weights, which depends less on the order of the turns."""
+    mean = _run(problem, rows, epochs, rate, l1, seed=0)
+    for seed in range(1, runs):
+        for table, other in zip(mean, _run(problem, rows, epochs, rate, l1, seed), strict=True):
+            table.weights[:] += (other.weights - table.weights) / (seed + 1)
+    return mean
