@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from dialact import Classifier
@@ -8,6 +5,7 @@ from dialact.decision import Thresholds
 from dialact_training.recipe import Recipe
 from dialact_training.train import train
 from keyword_model import write_keyword_model
+from running import dialact
 
 GRAMMAR = {
     "frames": "FRAME: bye\nNETS:\n\t[farewell]\n;\nFRAME: repeat\nNETS:\n\t[again]\n;\n",
@@ -80,7 +78,7 @@ def test_a_grammar_alone_makes_a_model(tmp_path):
     for name, source in GRAMMAR.items():
         (tmp_path / name).write_text(source)
     output = tmp_path / "rules.dialact"
-    subprocess.run([sys.executable, "-m", "dialact", "train", tmp_path, "-o", output], check=True)
+    dialact("train", tmp_path, "-o", output).check_returncode()
     model = Classifier.load(output)
     found, missed = model.classify("Come again?"), model.classify("what")
     assert (found.act, found.source, found.confidence, found.accepted) == (
