@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from benchmarks.load import labelled_requests
 from dialact import Classifier, Result
 from dialact.artifact import locate, unpack
-from dialact_training.corpora.dstc2 import DSTC2
+from dialact_training.data.corpora.dstc2 import DSTC2
 from dialact_training.evaluation import Outcome, answer, measure
-from dialact_training.report import table
+from dialact_training.evaluation.report import table
 from tests.running import serving
 
 RESCUES = 6

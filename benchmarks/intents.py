@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
-from dialact_training.report import table
+from dialact_training.evaluation.report import table
 
 HEADER = ("Data", "Model", "In scope", "Right and accepted", "Out of scope refused", "s", "MB")
 

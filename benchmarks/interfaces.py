@@ -12,7 +12,7 @@ import psutil
 from benchmarks.load import body_file, compact, labelled_requests, replay
 from dialact import Classifier
 from dialact.artifact import bundled_models
-from dialact_training.report import table
+from dialact_training.evaluation.report import table
 from tests.running import serving
 
 RUNS = 3
@@ -88,10 +88,10 @@ def main():
     commands += [("inspect", "restaurant"), ("--help",)]
     starts = [(" ".join(c), f"{seconds(lambda c=c: run(*c), 5):.2f}") for c in commands]
     for command, module in {
-        "parse": "dialact.phoenix",
+        "parse": "dialact.rules.phoenix",
         "reload": "httpx",
-        "fetch": "dialact_training.corpora.fetch",
-        "evaluate": "dialact_training.evaluation, dialact_training.corpora",
+        "fetch": "dialact_training.data.corpora.fetch",
+        "evaluate": "dialact_training.evaluation, dialact_training.data.corpora",
         "train": "dialact_training.train",
         "study": "dialact_training.studies.meetings",
     }.items():

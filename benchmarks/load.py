@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from dialact_training.corpora.dstc2 import DSTC2
-from dialact_training.corpora.fetch import fetch
+from dialact_training.data.corpora.dstc2 import DSTC2
+from dialact_training.data.corpora.fetch import fetch
 
 KEYS = ("text", "nbest", "cnet", "context")
 

@@ -7,8 +7,8 @@ from time import perf_counter
 from benchmarks.load import ensure_fetched
 from dialact import Classifier
 from dialact.artifact import Artifact, pack
-from dialact_training.corpora.mrda import MRDA
-from dialact_training.dataset import Dataset
+from dialact_training.data.corpora.mrda import MRDA
+from dialact_training.data.dataset import Dataset
 from dialact_training.studies.meetings import SYSTEMS, fit_system, load_task
 
 RUNS = 3

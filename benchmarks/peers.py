@@ -16,8 +16,8 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import SGDClassifier
 
 from benchmarks.load import labelled_requests
-from dialact.pronunciations import PHONES
-from dialact_training.corpora.dstc2 import DSTC2
+from dialact.features.phones import PHONES
+from dialact_training.data.corpora.dstc2 import DSTC2
 
 SKLEARN_MODEL = DSTC2.folder / "peer.joblib"
 FASTTEXT_MODEL = DSTC2.folder / "peer.fasttext"

@@ -7,10 +7,10 @@ from time import perf_counter
 import dialact_models
 from benchmarks.load import ensure_fetched
 from dialact.acts import NULL
-from dialact.phoenix import Parser, read_grammar, read_sources
+from dialact.input.tokens import words_of
 from dialact.rules import Rules
-from dialact.text import words_of
-from dialact_training.corpora.dstc2 import DSTC2
+from dialact.rules.phoenix import Parser, read_grammar, read_sources
+from dialact_training.data.corpora.dstc2 import DSTC2
 
 RUNS = 3
 

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 from benchmarks.load import ensure_fetched
 from dialact import Classifier
 from dialact.artifact import BUNDLED
-from dialact_training.corpora.dstc2 import DSTC2
+from dialact_training.data.corpora.dstc2 import DSTC2
 from dialact_training.evaluation import answer, measure
+from dialact_training.evaluation.report import table
 from dialact_training.learners.readings.inventory import labelled_values
 from dialact_training.recipe import read_recipe
-from dialact_training.report import table
 from dialact_training.train import load_dataset, train
 
 RECIPE = replace(read_recipe(BUNDLED / "recipes" / "restaurant.toml"), grammar=None)

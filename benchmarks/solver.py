@@ -23,9 +23,9 @@ from benchmarks import solver_peers as peers
 from benchmarks.load import ensure_fetched
 from dialact.features import FeatureSettings
 from dialact_training import SparseLogLinear
-from dialact_training.corpora.dstc2 import DSTC2
-from dialact_training.matrix import fit_matrix
-from dialact_training.report import table
+from dialact_training.data.corpora.dstc2 import DSTC2
+from dialact_training.evaluation.report import table
+from dialact_training.fitting.matrix import fit_matrix
 
 FEATURES = FeatureSettings(("nbest_words", "nbest_phones", "network_words", "system_act"))
 TOLERANCES = (1.0, 0.3, 0.1, 0.03, 0.01, 3e-3, 1e-3, 1e-4, 1e-5)

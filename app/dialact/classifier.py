@@ -10,13 +10,13 @@ from dialact.acts import NULL
 from dialact.artifact import Artifact, locate, read_file, unpack
 from dialact.decision import Answer, ask_rules, decide
 from dialact.errors import GrammarError, ModelError
-from dialact.intake import turn_of
-from dialact.recognisers import Payload, read_recogniser
-from dialact.request import Request, convert
+from dialact.input.intake import turn_of
+from dialact.input.recognisers import Payload, read_recogniser
+from dialact.input.request import Request, convert
+from dialact.input.spellings import Spellings
+from dialact.input.turn import Turn
 from dialact.result import Evidence, Explanation, ModelCard, ModelId, Result, WeightedText
 from dialact.rules import RuleMatch, Rules
-from dialact.spellings import Spellings
-from dialact.turn import Turn
 
 
 def context_names(turn: Turn) -> list[str]:

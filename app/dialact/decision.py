@@ -5,10 +5,10 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from dialact.acts import NULL, Reading, spell
+from dialact.input.turn import Turn
 from dialact.result import Parse, RankedAct, ScoredItem, Source, Verdict
 from dialact.rules import RuleMatch, Rules
 from dialact.scorers import Scores
-from dialact.turn import Turn
 
 RANKING_LENGTH = 5
 _Share = Annotated[float, Meta(ge=0, le=1)]

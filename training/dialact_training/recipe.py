@@ -9,9 +9,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dialact.errors import DataError
-from dialact.request import Request
-from dialact_training.corpora import corpus_of
-from dialact_training.dataset import Ontology
+from dialact.input.request import Request
+from dialact_training.data.corpora import corpus_of
+from dialact_training.data.dataset import Ontology
 from dialact_training.learners import AnyLearner
 
 T = TypeVar("T")

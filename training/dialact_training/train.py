@@ -13,16 +13,16 @@ from dialact.acts import NULL
 from dialact.artifact import Artifact
 from dialact.classifier import context_names
 from dialact.errors import DataError
-from dialact.phoenix import read_sources
+from dialact.input.spellings import Spellings
+from dialact.input.tokens import words_of
 from dialact.rules import Rules
-from dialact.spellings import Spellings
-from dialact.text import words_of
-from dialact_training.corpora import corpus_of, load_data
-from dialact_training.dataset import Dataset, Example
+from dialact.rules.phoenix import read_sources
+from dialact_training.data.corpora import corpus_of, load_data
+from dialact_training.data.dataset import Dataset, Example
+from dialact_training.fitting.thresholds import fit_thresholds
 from dialact_training.learners.defaults import default_learner
 from dialact_training.recipe import Recipe, extend_ontology
-from dialact_training.templates import expand_templates
-from dialact_training.thresholds import fit_thresholds
+from dialact_training.teaching.templates import expand_templates
 
 _EXAMPLES = 8
 

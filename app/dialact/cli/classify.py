@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from dialact.classifier import Classifier
 from dialact.cli.records import MAX_RECORD_CHARACTERS, Record, read_lines, read_records
 from dialact.errors import TooLargeError, TurnError
-from dialact.intake import turn_of
-from dialact.recognisers import ENGINES, read_recogniser
-from dialact.request import LabelledRequest, Request, RequestContext, convert, decode
+from dialact.input.intake import turn_of
+from dialact.input.recognisers import ENGINES, read_recogniser
+from dialact.input.request import LabelledRequest, Request, RequestContext, convert, decode
+from dialact.input.turn import Turn
 from dialact.result import Explanation, Result
-from dialact.turn import Turn
 
 _STANDARD_INPUT = "-"
 _SHOWN_TERMS = 8

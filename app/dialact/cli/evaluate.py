@@ -25,7 +25,7 @@ def evaluate(
     label_column: Annotated[str | None, typer.Option(help="The column of the labels.")] = None,
 ) -> None:
     """Score a model on labelled turns, just as the service would answer them."""
-    from dialact_training.corpora import load_data
+    from dialact_training.data.corpora import load_data
     from dialact_training.evaluation import answer, compare, measure
     from dialact_training.evaluation.tables import as_text, tables
 

@@ -29,9 +29,9 @@ def parse(
     ] = False,
 ) -> None:
     """Parse text with a Phoenix grammar, and print Phoenix's output form."""
-    from dialact import phoenix
     from dialact.errors import GrammarError
-    from dialact.phoenix.sources import FUNCTION_WORDS
+    from dialact.rules import phoenix
+    from dialact.rules.phoenix.sources import FUNCTION_WORDS
 
     sources = phoenix.read_sources(grammar)
     if not function_words:

@@ -29,8 +29,8 @@ def fetch(
     ] = None,
 ) -> None:
     """Download a public corpus, and keep it in DIALACT_DATA_DIR or the user's cache."""
-    from dialact_training.corpora import CORPORA
-    from dialact_training.corpora.fetch import fetch
+    from dialact_training.data.corpora import CORPORA
+    from dialact_training.data.corpora.fetch import fetch
 
     if (found := CORPORA.get(corpus.lower())) is None:
         raise DataError(f"unknown corpus {corpus!r}; choose from {', '.join(CORPORA)}")

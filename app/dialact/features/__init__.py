@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 from dialact.features import (
     conversation,
     dialogue,
+    edges,
     hypotheses,
     network,
     phrasing,
-    shape,
     word_parts,
 )
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
-from dialact.turn import Turn
+from dialact.input.turn import Turn
 
 __all__ = ["FEATURE_SETS", "FeatureSettings", "Vocabulary", "check_sets", "extract"]
 
@@ -32,11 +32,11 @@ FEATURE_SETS: dict[str, FeatureSet] = {
     "nbest_phones": hypotheses.nbest_phones,
     "length": hypotheses.length,
     "first_word": hypotheses.first_word,
-    "bounded_words": shape.bounded_words,
-    "words_by_length": shape.words_by_length,
-    "language_model": shape.language_model,
-    "least_length": shape.least_length,
-    "edges": shape.edges,
+    "bounded_words": edges.bounded_words,
+    "words_by_length": edges.words_by_length,
+    "language_model": edges.language_model,
+    "least_length": edges.least_length,
+    "edges": edges.edges,
     "word_classes": phrasing.word_classes,
     "margins": phrasing.margins,
     "fluency": phrasing.fluency,

@@ -3,11 +3,11 @@
 Each part of the context may be missing, and then has no features.
 """
 
+from dialact.features.edges import END, LENGTHS, START, Steps, without_fillers
 from dialact.features.phrasing import class_of, outline
 from dialact.features.settings import FeatureSettings
-from dialact.features.shape import END, LENGTHS, START, Steps, without_fillers
 from dialact.features.vocabulary import Tally
-from dialact.turn import Turn
+from dialact.input.turn import Turn
 
 # In seconds. The steps around zero single out an utterance that runs on from the last.
 _PAUSES = Steps("pause", -3, -1.5, -0.7, -0.3, -0.0005, 0.0005, 0.15, 0.4, 0.8, 1.5, 3)

@@ -4,7 +4,7 @@ from dialact.acts import INFORM
 from dialact.features.hypotheses import weighted_hypotheses, word_counts
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import Tally
-from dialact.turn import Turn
+from dialact.input.turn import Turn
 
 _MOST_PROMPTS = 4
 

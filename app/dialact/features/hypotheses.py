@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
+from dialact.features.phones import PHONES
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import Tally
-from dialact.pronunciations import PHONES
-from dialact.text import Words
-from dialact.turn import Hypothesis, Turn
+from dialact.input.tokens import Words
+from dialact.input.turn import Hypothesis, Turn
 
 _LONGEST_LENGTH = 12
 

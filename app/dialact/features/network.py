@@ -2,7 +2,7 @@
 
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import Tally
-from dialact.turn import Turn
+from dialact.input.turn import Turn
 
 
 def network_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:

@@ -2,13 +2,13 @@
 
 from itertools import pairwise
 
+from dialact.features.edges import END, LENGTHS, START, length_class, without_fillers
 from dialact.features.hypotheses import weighted_hypotheses
 from dialact.features.settings import FeatureSettings
-from dialact.features.shape import END, LENGTHS, START, length_class, without_fillers
 from dialact.features.vocabulary import Tally
+from dialact.input.tokens import Words
+from dialact.input.turn import Turn
 from dialact.memo import Memo
-from dialact.text import Words
-from dialact.turn import Turn
 
 # Spelled as normalised, without apostrophes. Capitals keep a class apart from any word.
 _MEMBERS = {

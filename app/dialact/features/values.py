@@ -15,8 +15,8 @@ from dialact.features.hypotheses import word_counts
 from dialact.features.network import network_words
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
-from dialact.text import Words, words_of
-from dialact.turn import Bin, Hypothesis, Turn
+from dialact.input.tokens import Words, words_of
+from dialact.input.turn import Bin, Hypothesis, Turn
 
 START, END = "<s>", "</s>"
 VALUE_WORDS = "value_words"  # each word crossed with the value: what the recogniser makes of it

@@ -3,7 +3,7 @@
 from dialact.features.hypotheses import weighted_hypotheses, word_counts
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import Tally
-from dialact.turn import Turn
+from dialact.input.turn import Turn
 
 _LONGEST_RUN = 4  # characters
 _STEM = 4  # characters

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from dialact.acts import NULL, Argument, Item, Reading, in_order, read_system_act, user_items
 from dialact.errors import GrammarError, TurnError
-from dialact.phoenix import Grammar, Node, Parse, Slot, canonical_value
-from dialact.phoenix.grammar import is_concept
+from dialact.rules.phoenix import Grammar, Node, Parse, Slot, canonical_value
+from dialact.rules.phoenix.grammar import is_concept
 
 # DSTC's names: `[Slot]` makes its value a bare slot, and `[This]` gives a value with no slot.
 SLOT = "slot"

@@ -7,10 +7,10 @@ from msgspec import Struct
 
 from dialact.acts import NULL, Item, Reading
 from dialact.errors import TooLargeError
-from dialact.phoenix import Parse, Parser, format_parse, read_grammar
+from dialact.input.tokens import words_of
+from dialact.input.turn import Turn
 from dialact.rules.convention import Convention
-from dialact.text import words_of
-from dialact.turn import Turn
+from dialact.rules.phoenix import Parse, Parser, format_parse, read_grammar
 
 MAX_HYPOTHESES = 10
 NEGLIGIBLE = 0.05  # Of the best hypothesis's probability.

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
+from dialact.input.turn import Turn
 from dialact.result import Evidence, Parse, ScoredItem, Term
-from dialact.turn import Turn
 
 Floats = NDArray[np.float64]
 

@@ -7,12 +7,12 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
+from dialact.input.turn import Turn
 from dialact.result import Evidence
 from dialact.scorers.base import Floats, Scorer, Scores, evidence_for, softmax
 from dialact.scorers.cues import CueScorer
 from dialact.scorers.linear import LinearScorer
 from dialact.scorers.weights import MAX_WEIGHT, check_array
-from dialact.turn import Turn
 
 Member = LinearScorer | CueScorer
 Factors = Iterator[tuple[str, float, float]]

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialact.features import extract
+from dialact.input.turn import Turn
 from dialact.result import Evidence
 from dialact.scorers.base import Floats, Scores, evidence_for, softmax
 from dialact.scorers.linear import LinearScorer
-from dialact.turn import Turn
 
 
 class CueScorer(LinearScorer, tag="cue_phrases"):

@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 
 from dialact.features import FeatureSettings, check_sets, extract
+from dialact.input.turn import Turn
 from dialact.result import Evidence
 from dialact.scorers.base import Scorer, Scores, evidence_for, softmax
 from dialact.scorers.weights import WeightTable
-from dialact.turn import Turn
 
 
 class LinearScorer(Scorer, tag="linear"):

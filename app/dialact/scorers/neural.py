@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialact.features import FeatureSettings, check_sets, extract
+from dialact.input.turn import Turn
 from dialact.result import Evidence
 from dialact.scorers.base import Floats, Scorer, Scores, evidence_for, softmax
 from dialact.scorers.weights import WeightTable, check_array
-from dialact.turn import Turn
 
 
 def act_scores(sums: Floats, outward: Floats) -> Floats:

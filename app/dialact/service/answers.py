@@ -10,12 +10,12 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from dialact.errors import TurnError
-from dialact.intake import turn_of
-from dialact.request import Request, decode
+from dialact.input.intake import turn_of
+from dialact.input.request import Request, decode
+from dialact.input.turn import Turn
 from dialact.service.metrics import Metrics
 from dialact.service.settings import MAX_BATCH_TURNS
 from dialact.service.swaps import LiveModel, Loaded
-from dialact.turn import Turn
 
 T = TypeVar("T")
 Reader = Callable[[bytes], Turn]

@@ -18,7 +18,7 @@ from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.exceptions import HTTPException
 
 from dialact.errors import TurnError
-from dialact.request import decode
+from dialact.input.request import decode
 from dialact.service import openapi
 from dialact.service.answers import Answerer
 from dialact.service.metrics import Metrics

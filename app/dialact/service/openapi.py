@@ -7,8 +7,8 @@ import msgspec
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
-from dialact.recognisers import ENGINES
-from dialact.request import MAX_SYSTEM_ACT_CHARACTERS, Request
+from dialact.input.recognisers import ENGINES
+from dialact.input.request import MAX_SYSTEM_ACT_CHARACTERS, Request
 from dialact.result import ModelCard, Result
 from dialact.service.problems import ErrorBody
 from dialact.service.settings import BODY_SECONDS, MAX_BODY_BYTES

@@ -3,11 +3,11 @@
 from functools import partial
 
 from dialact.errors import TurnError
-from dialact.recognisers import read_recogniser
+from dialact.input.recognisers import read_recogniser
+from dialact.input.turn import Turn
 from dialact.service.answers import Reader, read_request
 from dialact.service.bodies import check_values
 from dialact.service.settings import MAX_RECOGNISER_VALUES
-from dialact.turn import Turn
 
 _PARAMETERS = ("explain", "asr", "system_act")
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}

@@ -1,10 +1,10 @@
-"""The bodies that only the service has. A turn's are in `dialact.request` and `dialact.result`."""
+"""The bodies that only the service has."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from dialact.request import Request
+from dialact.input.request import Request
 from dialact.result import ModelId, Result
 from dialact.service.settings import MAX_BATCH_TURNS
 

@@ -7,8 +7,13 @@ from msgspec import Struct
 
 from dialact.acts import NULL
 from dialact.result import ModelId
+from dialact_training.evaluation.metrics import (
+    calibration_error,
+    item_scores,
+    reliability,
+    wilson_interval,
+)
 from dialact_training.evaluation.outcomes import Outcome, with_items
-from dialact_training.metrics import calibration_error, item_scores, reliability, wilson_interval
 
 
 class Share(Struct, frozen=True):

@@ -7,7 +7,7 @@ from dialact.acts import Item
 from dialact.classifier import Classifier
 from dialact.errors import DataError
 from dialact.result import Result
-from dialact_training.dataset import Example
+from dialact_training.data.dataset import Example
 from dialact_training.progress import progress
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
-from dialact_training import report
+from dialact_training.evaluation import report
 from dialact_training.evaluation.comparison import Comparison
 from dialact_training.evaluation.figures import Evaluation
 from dialact_training.evaluation.outcomes import Outcome

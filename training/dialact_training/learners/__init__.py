@@ -1,16 +1,16 @@
 """The learners that a recipe can name."""
 
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.learners.boostexter import BoosTexter
-from dialact_training.learners.combiners import LinearCombination, Mlp, Voting
-from dialact_training.learners.cue_phrases import CuePhrases
+from dialact_training.learners.classic.boostexter import BoosTexter
+from dialact_training.learners.classic.combiners import LinearCombination, Mlp, Voting
+from dialact_training.learners.classic.cue_phrases import CuePhrases
+from dialact_training.learners.classic.maxent import MaxEnt
+from dialact_training.learners.classic.mini_lm import MiniLm
+from dialact_training.learners.classic.svm import Svm
 from dialact_training.learners.dropout import Dropout
 from dialact_training.learners.log_linear import LogLinear
-from dialact_training.learners.maxent import MaxEnt
-from dialact_training.learners.mini_lm import MiniLm
 from dialact_training.learners.neural import Neural
 from dialact_training.learners.readings import Readings
-from dialact_training.learners.svm import Svm
 
 __all__ = ["AnyLearner", "Fitted", "Learner"]
 

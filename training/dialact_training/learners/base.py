@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from dialact.scorers import AnyScorer, Scores
-from dialact_training.dataset import Dataset
+from dialact_training.data.dataset import Dataset
 
 
 class Fitted(NamedTuple):

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from dialact.errors import DataError
 from dialact.features import FeatureSettings
-from dialact.turn import Turn
-from dialact_training.dataset import Dataset
+from dialact.input.turn import Turn
+from dialact_training.data.dataset import Dataset
 from dialact_training.learners import AnyLearner
 from dialact_training.learners.dropout import TEXT_FEATURES, Dropout
 from dialact_training.learners.log_linear import LogLinear

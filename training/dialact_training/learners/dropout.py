@@ -16,12 +16,12 @@ from scipy.sparse import csr_array, hstack
 
 from dialact.features import FeatureSettings
 from dialact.scorers.base import Floats
-from dialact_training.calibration import fit_scale
-from dialact_training.dataset import Indices
+from dialact_training.data.dataset import Indices
+from dialact_training.fitting.calibration import fit_scale
+from dialact_training.fitting.matrix import Columns
+from dialact_training.fitting.tuning import Linear, Path
 from dialact_training.learners.linear import LinearLearner
-from dialact_training.matrix import Columns
 from dialact_training.solver.compiled import compiled
-from dialact_training.tuning import Linear, Path
 
 TEXT_FEATURES = FeatureSettings(
     ("nbest_words", "characters", "stem_pairs", "edges"), order=2, per_length=True

@@ -12,10 +12,10 @@ from dialact.features import FeatureSettings
 from dialact.scorers import Scores
 from dialact.scorers.base import Floats
 from dialact.scorers.linear import LinearScorer
-from dialact_training.dataset import Dataset, Indices, folds
+from dialact_training.data.dataset import Dataset, Indices, folds
+from dialact_training.fitting.matrix import Columns, apply_matrix, fit_matrix
+from dialact_training.fitting.tuning import ALPHAS, Path, cross_validate, least_loss, summarise
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.matrix import Columns, apply_matrix, fit_matrix
-from dialact_training.tuning import ALPHAS, Path, cross_validate, least_loss, summarise
 
 _SETS = ("nbest_words", "nbest_phones", "network_words", "system_act", "length", "first_word")
 

@@ -9,12 +9,12 @@ from msgspec import Meta, field
 from scipy.sparse import csr_array
 
 from dialact.scorers.base import Floats
-from dialact_training.calibration import fit_scale
-from dialact_training.dataset import Indices
+from dialact_training.data.dataset import Indices
+from dialact_training.fitting.calibration import fit_scale
+from dialact_training.fitting.matrix import Columns
+from dialact_training.fitting.tuning import Linear, Path
 from dialact_training.learners.linear import LinearLearner
-from dialact_training.matrix import Columns
 from dialact_training.solver import PenaltyName, SparseLogLinear
-from dialact_training.tuning import Linear, Path
 
 TOLERANCE = 0.1  # Held-out accuracy settles well before the solver's default is reached.
 

@@ -14,9 +14,9 @@ from scipy.sparse import csr_array, hstack
 from dialact.features import FeatureSettings
 from dialact.scorers.base import Floats
 from dialact.scorers.neural import NeuralScorer, act_scores
-from dialact_training.dataset import Indices
+from dialact_training.data.dataset import Indices
+from dialact_training.fitting.matrix import Columns
 from dialact_training.learners.sweep import Candidate, Sweep
-from dialact_training.matrix import Columns
 from dialact_training.solver.compiled import compiled
 
 _SETS = (

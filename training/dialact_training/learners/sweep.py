@@ -14,10 +14,10 @@ from dialact.features import FeatureSettings
 from dialact.scorers import AnyScorer, Scores
 from dialact.scorers.base import Floats
 from dialact.scorers.linear import LinearScorer
-from dialact_training.calibration import fit_scale
-from dialact_training.dataset import Dataset, Indices, folds
+from dialact_training.data.dataset import Dataset, Indices, folds
+from dialact_training.fitting.calibration import fit_scale
+from dialact_training.fitting.matrix import Columns, apply_matrix, fit_matrix
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.matrix import Columns, apply_matrix, fit_matrix
 
 _TURNS_PER_OCCURRENCE = 20_000
 

@@ -9,19 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialact.scorers import Scorer
-from dialact_training.corpora import Corpus
-from dialact_training.corpora.dstc2 import DSTC2
-from dialact_training.corpora.mrda import MRDA
-from dialact_training.dataset import Dataset, Example
+from dialact_training.data.corpora import Corpus
+from dialact_training.data.corpora.dstc2 import DSTC2
+from dialact_training.data.corpora.mrda import MRDA
+from dialact_training.data.dataset import Dataset, Example
+from dialact_training.evaluation.metrics import calibration_error, wilson_interval
+from dialact_training.evaluation.report import plot, table
 from dialact_training.learners import Fitted, Learner
-from dialact_training.learners.boostexter import BoosTexter
-from dialact_training.learners.combiners import Combiner, LinearCombination, Mlp, Voting
-from dialact_training.learners.cue_phrases import CuePhrases
-from dialact_training.learners.maxent import EDGES, MaxEnt
-from dialact_training.learners.mini_lm import MiniLm
-from dialact_training.metrics import calibration_error, wilson_interval
+from dialact_training.learners.classic.boostexter import BoosTexter
+from dialact_training.learners.classic.combiners import Combiner, LinearCombination, Mlp, Voting
+from dialact_training.learners.classic.cue_phrases import CuePhrases
+from dialact_training.learners.classic.maxent import EDGES, MaxEnt
+from dialact_training.learners.classic.mini_lm import MiniLm
 from dialact_training.progress import progress
-from dialact_training.report import plot, table
 
 # Members come before the combiners that share them.
 SYSTEMS: dict[str, Learner] = {

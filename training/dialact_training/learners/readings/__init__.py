@@ -10,9 +10,10 @@ from scipy.optimize import minimize_scalar
 from dialact.errors import DataError
 from dialact.features import FeatureSettings
 from dialact.features.values import OF_ONE_VALUE
+from dialact.input.turn import InputKind
 from dialact.scorers.readings import ReadingScorer
-from dialact.turn import InputKind
-from dialact_training.dataset import Dataset, Indices, folds
+from dialact_training.data.dataset import Dataset, Indices, folds
+from dialact_training.fitting.matrix import Columns
 from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.readings.inventory import (
     build_inventory,
@@ -21,7 +22,6 @@ from dialact_training.learners.readings.inventory import (
 )
 from dialact_training.learners.readings.optimiser import Model, fit_model, label_probabilities
 from dialact_training.learners.readings.problem import Problem, build_problem
-from dialact_training.matrix import Columns
 from dialact_training.progress import progress
 
 __all__ = ["Readings"]

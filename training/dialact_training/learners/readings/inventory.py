@@ -7,9 +7,9 @@ from itertools import combinations
 from dialact.acts import DONTCARE, Item, in_order
 from dialact.features import FeatureSettings
 from dialact.features.values import Lexicon, SlotValue
+from dialact.input.tokens import Words
 from dialact.scorers.shapes import Inventory, with_act
-from dialact.text import Words
-from dialact_training.dataset import Dataset, Example
+from dialact_training.data.dataset import Dataset, Example
 
 OPEN = "?"
 _MOST_UNSEEN_SHAPES = 250

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact_training.dataset import Indices
+from dialact_training.data.dataset import Indices
 from dialact_training.learners.readings.problem import Problem
 from dialact_training.solver.compiled import compiled, inlined
 

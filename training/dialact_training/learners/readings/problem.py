@@ -12,9 +12,9 @@ from dialact.features import FeatureSettings
 from dialact.features.values import VALUE_WORDS, Lexicon, SlotValue, value_features
 from dialact.scorers.base import Floats
 from dialact.scorers.shapes import Inventory
-from dialact_training.dataset import Example, Indices
+from dialact_training.data.dataset import Example, Indices
+from dialact_training.fitting.matrix import Columns, GrowingVocabulary, fit_matrix, stack_rows
 from dialact_training.learners.readings.inventory import Shape, shape_of
-from dialact_training.matrix import Columns, GrowingVocabulary, fit_matrix, stack_rows
 from dialact_training.progress import progress
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from dialact_training.corpora.dstc2 import DSTC2
-from dialact_training.dataset import Example
+from dialact_training.data.corpora.dstc2 import DSTC2
+from dialact_training.data.dataset import Example
 from dialact_training.studies.sparse import sections
 from dialact_training.studies.sparse.experiment import Experiment
 

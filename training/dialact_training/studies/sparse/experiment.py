@@ -12,12 +12,12 @@ from sklearn.base import clone
 
 from dialact.features import FeatureSettings
 from dialact.scorers.base import Floats
-from dialact_training.dataset import Dataset, Example, Indices, folds
+from dialact_training.data.dataset import Dataset, Example, Indices, folds
+from dialact_training.fitting.matrix import apply_matrix, fit_matrix
+from dialact_training.fitting.tuning import Linear, Path, Trial, cross_validate
+from dialact_training.learners.classic.svm import Svm, svm_path
 from dialact_training.learners.log_linear import log_linear_path
-from dialact_training.learners.svm import Svm, svm_path
-from dialact_training.matrix import apply_matrix, fit_matrix
 from dialact_training.solver import SparseLogLinear
-from dialact_training.tuning import Linear, Path, Trial, cross_validate
 
 Hits = NDArray[np.bool_]  # for each test turn, whether its act was predicted
 

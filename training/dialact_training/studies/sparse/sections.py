@@ -7,9 +7,9 @@ import numpy as np
 
 import dialact_models
 from dialact.acts import NULL
-from dialact.phoenix import read_sources
 from dialact.rules import Rules
-from dialact_training.report import plot, table
+from dialact.rules.phoenix import read_sources
+from dialact_training.evaluation.report import plot, table
 from dialact_training.studies.sparse.experiment import (
     COMBINED,
     PLOTTED,

@@ -1,0 +1,1 @@
+"""From what a caller sends to a validated, immutable `Turn`."""

@@ -1,0 +1,137 @@
+"""From a request to a turn: reads the scores and normalises the words."""
+
+import math
+from collections.abc import Sequence
+
+from dialact.acts import read_system_act
+from dialact.errors import TooLargeError, TurnError
+from dialact.input.request import (
+    MAX_ARCS,
+    MAX_NBEST_CHARACTERS,
+    Request,
+    RequestContext,
+    ScoredText,
+    ScoredWord,
+)
+from dialact.input.tokens import TOKEN_WORDS, Words, words_of
+from dialact.input.turn import Bin, Context, Hypothesis, Turn, best_paths, rank_hypotheses
+
+# Most arcs of a real network are below this. They count as the empty word, unread.
+NEGLIGIBLE_POSTERIOR = 1e-4
+_LOG_NEGLIGIBLE = math.log(NEGLIGIBLE_POSTERIOR)
+# Outside these bounds the best score of a network is no posterior, rounding allowed for.
+_LEAST_BEST_POSTERIOR = 1e-3
+_MOST_POSTERIOR = 1.01
+RANK_DECAY = 0.5  # an unscored hypothesis weighs this much of the one before
+_NO_CONTEXT = Context()
+_ONE_KIND = "give every entry `prob` or every entry `logprob`, and none both"
+
+
+def turn_of(request: Request) -> Turn:
+    """Check what a request's shape cannot, and make the turn."""
+    network = None if request.cnet is None else _network(request.cnet)
+    if request.text is not None:
+        if request.nbest is not None:
+            raise TurnError("send `text` or `nbest`, not both", field="nbest")
+        hypotheses: tuple[Hypothesis, ...] = (Hypothesis(words_of(request.text), 1.0),)
+    elif request.nbest:
+        hypotheses = _hypotheses(request.nbest)
+    elif network is not None or request.nbest is not None:
+        hypotheses = best_paths(network or ())
+    else:
+        raise TurnError('send `text`, `nbest` or `cnet`; silence is {"text": ""}', field="text")
+    return Turn(hypotheses, network, _context(request.context) if request.context else _NO_CONTEXT)
+
+
+def _context(context: RequestContext) -> Context:
+    try:
+        system_act = read_system_act(context.system_act or "")
+    except TurnError as error:
+        raise TurnError(error.message, field="context.system_act") from None
+    previous = None if context.previous_text is None else words_of(context.previous_text)
+    return Context(system_act, previous, context.speaker_changed, context.duration, context.pause)
+
+
+def _hypotheses(nbest: Sequence[str | ScoredText]) -> tuple[Hypothesis, ...]:
+    entries = [ScoredText(entry) if isinstance(entry, str) else entry for entry in nbest]
+    if sum([len(entry.text) for entry in entries]) > MAX_NBEST_CHARACTERS:
+        raise TooLargeError(f"send at most {MAX_NBEST_CHARACTERS} characters", field="nbest")
+    probs = [entry.prob for entry in entries if entry.prob is not None]
+    logprobs = [entry.logprob for entry in entries if entry.logprob is not None]
+    if not probs and not logprobs:
+        weights = [RANK_DECAY**rank for rank in range(len(entries))]
+    elif (probs and logprobs) or len(probs or logprobs) < len(entries):
+        raise TurnError(_ONE_KIND, field="nbest")
+    elif logprobs:
+        best = max(logprobs)
+        weights = [math.exp(logprob - best) for logprob in logprobs]
+    elif best := max(probs):
+        weights = [prob / best for prob in probs]
+    else:
+        raise TurnError("every `prob` is 0; without scores, send plain strings", field="nbest")
+    return rank_hypotheses([(words_of(e.text), w) for e, w in zip(entries, weights, strict=True)])
+
+
+def _network(cnet: list[list[ScoredWord]]) -> tuple[Bin, ...]:
+    if sum(map(len, cnet)) > MAX_ARCS:
+        raise TooLargeError(f"send at most {MAX_ARCS} arcs", field="cnet")
+    first = next((arcs[0] for arcs in cnet if arcs), None)
+    if first is None:
+        return ()
+    in_logs = first.prob is None
+    least = _LOG_NEGLIGIBLE if in_logs else NEGLIGIBLE_POSTERIOR
+    most = math.log(_MOST_POSTERIOR) if in_logs else _MOST_POSTERIOR
+    bins: list[Bin] = []
+    heard = False
+    for position, arcs in enumerate(cnet):
+        total = spoken = 0.0
+        rivals: dict[Words, float] = {}
+        for arc in arcs:
+            score = arc.logprob if in_logs else arc.prob
+            if score is None or (arc.prob if in_logs else arc.logprob) is not None:
+                raise TurnError(_ONE_KIND, field=f"cnet[{position}]")
+            if score < least:
+                continue
+            if score > most:
+                raise _raw_likelihoods(f"cnet[{position}]")
+            prob = math.exp(score) if in_logs else score
+            total += prob
+            if words := TOKEN_WORDS[arc.word]:
+                spoken += prob
+                rivals[words] = rivals.get(words, 0.0) + prob
+        if total >= _LEAST_BEST_POSTERIOR:
+            heard = True
+        if rivals:
+            _append_bins(bins, rivals, spoken, total if total > 1.0 else 1.0)
+    if not heard:
+        raise _raw_likelihoods("cnet")
+    return tuple(bins)
+
+
+def _append_bins(bins: list[Bin], rivals: dict[Words, float], spoken: float, total: float) -> None:
+    arcs = []
+    for words, prob in rivals.items():
+        if len(words) > 1:
+            _spread_bins(bins, rivals, total)
+            return
+        arcs.append((prob / total, words[0]))
+    arcs.sort(reverse=True)
+    bins.append(Bin(arcs, 1.0 - spoken / total))
+
+
+def _spread_bins(bins: list[Bin], rivals: dict[Words, float], total: float) -> None:
+    """An arc of several words ("new york") spreads over as many bins."""
+    columns: list[dict[Words, float]] = [{} for _ in range(max(map(len, rivals)))]
+    for words, prob in rivals.items():
+        for column, word in zip(columns, words, strict=False):
+            column[word,] = column.get((word,), 0.0) + prob
+    if len(bins) + len(columns) > MAX_ARCS:
+        raise TooLargeError(f"send at most {MAX_ARCS} words", field="cnet")
+    for column in columns:
+        _append_bins(bins, column, min(sum(column.values()), total), total)
+
+
+def _raw_likelihoods(field: str) -> TurnError:
+    return TurnError(
+        "these scores are not posteriors; normalise raw likelihoods within each bin", field=field
+    )

@@ -1,0 +1,75 @@
+"""Reads a speech recogniser's own JSON as a turn."""
+
+import codecs
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from dialact.errors import TurnError
+from dialact.input.intake import turn_of
+from dialact.input.recognisers import (
+    azure,
+    deepgram,
+    dstc,
+    google,
+    transcribe,
+    vosk,
+    watson,
+    whisper,
+)
+from dialact.input.recognisers.node import ForeignError
+from dialact.input.recognisers.segments import join_messages
+from dialact.input.request import Request, convert, decode
+from dialact.input.turn import Turn
+
+__all__ = ["ENGINES", "Payload", "read_recogniser"]
+
+Payload = bytes | str | Mapping[str, Any] | Sequence[Any]
+
+# Each gives the keys of a request.
+_ADAPTERS: dict[str, Callable[[Any], dict[str, Any]]] = {
+    "vosk": partial(join_messages, vosk.segments),
+    "google": partial(join_messages, google.segments),
+    "azure": partial(join_messages, azure.segments),
+    "transcribe": partial(join_messages, transcribe.segments),
+    "watson": partial(join_messages, watson.segments),
+    "deepgram": partial(join_messages, deepgram.segments),
+    "whisper": partial(join_messages, whisper.segments),
+    "dstc": dstc.request,
+}
+ENGINES = tuple(_ADAPTERS)
+
+
+def read_recogniser(engine: str, payload: Payload, system_act: str | None = None) -> Turn:
+    """Read one result, or a list of one turn's messages, as JSON text or already parsed."""
+    if engine not in _ADAPTERS:
+        raise TurnError(
+            f"unknown recogniser {engine[:60]!r}; choose from {', '.join(ENGINES)}", field="asr"
+        )
+    parsed = _parse(payload)
+    try:
+        request = _ADAPTERS[engine](parsed)
+    except ForeignError as error:
+        likely = " or ".join(other for other in ENGINES if _reads(other, parsed))
+        hint = f"; it reads as {likely}" if likely else ""
+        message = f"this is not {engine}'s JSON: {error.message}{hint}"
+        raise TurnError(message, field=error.field) from None
+    if system_act is not None:
+        request["context"] = {"system_act": system_act}
+    return turn_of(convert(request, Request))
+
+
+def _parse(payload: Payload) -> object:
+    if isinstance(payload, str):
+        return decode(payload.removeprefix("\ufeff"), object)
+    if isinstance(payload, bytes):
+        return decode(payload.removeprefix(codecs.BOM_UTF8), object)
+    return payload
+
+
+def _reads(engine: str, parsed: object) -> bool:
+    try:
+        _ADAPTERS[engine](parsed)
+    except TurnError:
+        return False
+    return True

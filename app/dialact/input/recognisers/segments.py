@@ -1,0 +1,118 @@
+"""Consecutive stretches of audio, each with its rival transcripts, joined into one request."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from dialact.errors import TurnError
+from dialact.input.intake import RANK_DECAY
+from dialact.input.recognisers.node import Node
+from dialact.input.tokens import words_of
+from dialact.input.turn import Bin, best_paths, rank_hypotheses
+
+Rivals = Sequence[tuple[str, float]]  # transcripts with weights on any common scale
+Network = list[list[dict[str, Any]]]
+
+# Against a first transcript of any confidence, unscored rivals keep at least these odds.
+_LEAST_ODDS = 0.05
+
+
+class Segment(NamedTuple):
+    rivals: Rivals
+    final: bool = True
+    channel: str = ""
+    network: Network | None = None
+
+    @property
+    def has_words(self) -> bool:
+        return any(words_of(text) for text, _ in self.rivals)
+
+
+# Neither has a transcript, so neither replaces an interim result.
+NO_RESULTS = Segment(())
+EVENT = Segment((), final=False)
+
+
+def ranked(alternatives: Iterable[tuple[str, float | None]]) -> Rivals:
+    """Weigh transcripts that come best first, each with a confidence from 0 to 1 or none.
+
+    Confidences are no distribution over the list, and the engine's order overrules them. So
+    weights fall with rank, and a confidence can only lower a rival further. Zero means unset.
+    """
+    (best, first), *rest = list(alternatives) or [("", None)]
+    rivals = [(best, 1.0)]
+    for rank, (text, confidence) in enumerate(rest, 1):
+        if not first:
+            odds = 1.0
+        elif confidence:
+            odds = confidence / first
+        else:
+            odds = max((1 - first) / first, _LEAST_ODDS)
+        rivals.append((text, min(odds, 1.0) * RANK_DECAY**rank))
+    return rivals
+
+
+def ranked_transcripts(alternatives: Node) -> Rivals:
+    """Weigh a list of `transcript` and `confidence`, the shape that several engines share."""
+    return ranked(
+        (each["transcript"].text(""), each["confidence"].confidence()) for each in alternatives
+    )
+
+
+def join_messages(read: Callable[[Node], Iterable[Segment]], payload: object) -> dict[str, Any]:
+    """The request for one message or a list of them, whose segments `read` finds."""
+    root = Node(payload)
+    segments: list[Segment] = []
+    for message in root if root.is_list else [root]:
+        if not message:
+            raise message.expected("an object")
+        segments += read(message)
+    spoken = _one_channel([segment for segment in _finals(segments) if segment.has_words])
+    request: dict[str, Any] = {
+        "nbest": [{"text": text, "prob": weight} for text, weight in _join_rivals(spoken)]
+    }
+    # A network with a segment missing would deny that those words were said.
+    if spoken and all(segment.network for segment in spoken):
+        request["cnet"] = [bin_ for segment in spoken for bin_ in segment.network or ()]
+    return request
+
+
+def _finals(segments: list[Segment]) -> list[Segment]:
+    """The final segments, provided that they replace every interim one."""
+    pending = False
+    for segment in segments:
+        if not segment.final:
+            pending = pending or segment.has_words
+        elif segment.rivals:
+            pending = False
+    finals = [segment for segment in segments if segment.final]
+    if pending or (segments and not finals):
+        raise TurnError(
+            "this ends with an interim result or a mere event; "
+            "wait for the final result, and send it alone or in a list of the turn's messages"
+        )
+    return finals
+
+
+def _one_channel(spoken: list[Segment]) -> list[Segment]:
+    channels: dict[str, list[Segment]] = {}
+    for segment in spoken:
+        channels.setdefault(segment.channel, []).append(segment)
+    # One microphone recorded in stereo says the same thing twice.
+    said = {words_of(" ".join(each.rivals[0][0] for each in track)) for track in channels.values()}
+    if len(said) > 1:
+        raise TurnError(
+            f"{len(channels)} audio channels hold different speech; send only the user's channel"
+        )
+    return next(iter(channels.values()), [])
+
+
+def _join_rivals(segments: list[Segment]) -> Rivals:
+    """The likeliest ways to take one rival from each segment, in time linear in their number."""
+    if len(segments) == 1:
+        return segments[0].rivals
+    # The segments form a confusion network whose "words" are whole transcripts.
+    bins = []
+    for segment in segments:
+        distinct = rank_hypotheses([(words_of(text), weight) for text, weight in segment.rivals])
+        bins.append(Bin([(each.prob, " ".join(each.words)) for each in distinct], 0.0))
+    return [(" ".join(path.words), path.prob) for path in best_paths(tuple(bins))]

@@ -1,0 +1,41 @@
+"""A model's other spellings of words, such as "okay" for "ok"."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from dialact.input.tokens import Words, words_of
+from dialact.input.turn import Bin, Turn, rank_hypotheses
+
+
+class Spellings:
+    """Rewrites phrases to the one word that a model knows each by, longest phrase first."""
+
+    def __init__(self, word_by_phrase: Mapping[str, str]) -> None:
+        self._word = {words_of(phrase): word for phrase, word in word_by_phrase.items()}
+        self._openers = {phrase[0] for phrase in self._word if phrase}
+        self._longest = max(map(len, self._word), default=0)
+
+    def _respell(self, words: Words) -> Words:
+        if self._openers.isdisjoint(words):
+            return words
+        respelled, start = [], 0
+        while start < len(words):
+            phrases = (words[start : start + size] for size in range(self._longest, 1, -1))
+            phrase = next((each for each in phrases if each in self._word), (words[start],))
+            respelled.append(self._word.get(phrase, phrase[0]))
+            start += len(phrase)
+        return tuple(respelled)
+
+    def apply(self, turn: Turn) -> Turn:
+        if not self._word:
+            return turn
+        hypotheses = rank_hypotheses([(self._respell(h.words), h.prob) for h in turn.hypotheses])
+        network = turn.network and tuple(
+            Bin([(prob, self._word.get((word,), word)) for prob, word in bin_.arcs], bin_.empty)
+            for bin_ in turn.network
+        )
+        context = turn.context
+        if context.previous_words:
+            context = replace(context, previous_words=self._respell(context.previous_words))
+        return Turn(hypotheses, network, context)

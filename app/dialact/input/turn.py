@@ -1,0 +1,88 @@
+"""A user's turn after validation: normalised words with probabilities."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from dialact.acts import Item
+from dialact.input.tokens import Words
+
+InputKind = Literal["text", "nbest", "network"]
+
+
+class Hypothesis(Struct, frozen=True, gc=False):
+    words: Words
+    prob: float
+
+
+class Bin(Struct, frozen=True, gc=False):
+    """One position of a confusion network."""
+
+    arcs: list[tuple[float, str]]  # (posterior, word), likeliest first
+    empty: float  # the posterior of no word
+
+
+class Context(Struct, frozen=True, gc=False):
+    system_act: tuple[Item, ...] = ()
+    previous_words: Words | None = None
+    speaker_changed: bool | None = None
+    duration: float | None = None
+    pause: float | None = None
+
+
+class Turn(Struct, frozen=True, gc=False):
+    """`hypotheses` are distinct, best first, and sum to 1. Silence is one with no words."""
+
+    hypotheses: tuple[Hypothesis, ...]
+    network: tuple[Bin, ...] | None = None
+    context: Context = Context()
+
+    @property
+    def words(self) -> Words:
+        """The best hypothesis."""
+        return self.hypotheses[0].words
+
+    @property
+    def kind(self) -> InputKind:
+        """The richest kind of recogniser output that the turn has."""
+        if self.network is not None:
+            return "network"
+        return "nbest" if len(self.hypotheses) > 1 else "text"
+
+
+def rank_hypotheses(weighted: list[tuple[Words, float]]) -> tuple[Hypothesis, ...]:
+    """Merge equal word strings, scale the weights to sum to 1, and put the best first."""
+    merged: dict[Words, float] = {}
+    for words, weight in weighted:
+        merged[words] = merged.get(words, 0.0) + weight
+    total = sum(merged.values())
+    ranked = sorted(merged, key=merged.__getitem__, reverse=True)
+    return tuple([Hypothesis(words, merged[words] / total) for words in ranked])
+
+
+def best_paths(network: tuple[Bin, ...], count: int = 10) -> tuple[Hypothesis, ...]:
+    """The likeliest paths through a network, as an N-best list."""
+    best: list[str] = []
+    detours: list[tuple[float, int, str]] = []
+    for position, bin_ in enumerate(network):
+        (top, word), *rivals = sorted([*bin_.arcs[:count], (bin_.empty, "")], reverse=True)
+        best.append(word)
+        detours += [(prob / top, position, rival) for prob, rival in rivals if prob]
+
+    # Bins are independent, so the best paths are made of the few cheapest detours alone.
+    paths: list[tuple[float, dict[int, str]]] = [(1.0, {})]
+    for ratio, position, word in sorted(detours, reverse=True)[: count - 1]:
+        paths += [
+            (weight * ratio, {**changes, position: word})
+            for weight, changes in paths
+            if position not in changes
+        ]
+        paths = sorted(paths, key=lambda path: -path[0])[:count]
+
+    weighted = []
+    for weight, changes in paths:
+        words = best.copy()
+        for position, word in changes.items():
+            words[position] = word
+        weighted.append((tuple(filter(None, words)), weight))
+    return rank_hypotheses(weighted)

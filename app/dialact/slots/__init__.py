@@ -1,0 +1,1 @@
+"""Mentions: the stretches of a hypothesis that may be values."""

@@ -1,0 +1,149 @@
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dialact.acts import Item
+from dialact.errors import DataError
+from dialact.input.tokens import words_of
+from dialact_training.data.readers import read_labelled
+
+CLEAN = 'text,intent\n"Hello, you",greet\nun café,order drink\n'
+MEANT = [("hello you", "greet"), ("un café", "order drink")]
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("readers")
+
+    def read(content, name="data.csv", **columns):
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_labelled(folder / name, **columns).train
+
+    return read
+
+
+def pairs(examples):
+    return [(" ".join(example.turn.words), example.act) for example in examples]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "sep=;\nUtterance;Label\nHello, you;greet\nun café;order drink",
+        "category\tText\ngreet\tHello, you\norder drink\tun café\n",
+        "text|intent\nHello, you|greet\nun café|order drink\n",
+        'Calls, by intent\n,\n\n TEXT , Intent ,\n"Hello, you", greet ,\n,,\nun café,order  drink',
+        'id, text, intent, note\n1, "Hello,\nyou", greet, x\n2, un café, order drink\n',
+        'text,intent\n"Hello, you",greet\n\ufefftext,intent\nun cafe\u0301,order drink\n',
+        'text\tintent\n"Hello" you\tgreet\n"un café\torder drink\n',
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(read, content):
+    assert pairs(read(content)) == MEANT
+
+
+@given(
+    st.lists(st.text("ab é,;|\t\"'\n", min_size=1).filter(str.strip), min_size=1, max_size=5),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_whatever_a_csv_writer_wrote_reads_back(read, texts, separator, quoting):
+    rows = [(text, f'=a "b", {number}; c') for number, text in enumerate(texts)]
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator, quoting=quoting).writerows([("text", "label"), *rows])
+    assert pairs(read(file.getvalue())) == [(" ".join(words_of(t)), label) for t, label in rows]
+
+
+@given(st.text('text,label\t;"\n\r {}:', max_size=40), st.sampled_from(["a.csv", "a.jsonl"]))
+def test_any_content_gives_examples_or_a_data_error(read, tail, name):
+    try:
+        examples = read(("text,label\n" if name == "a.csv" else "") + tail, name)
+    except DataError as error:
+        assert name in str(error)
+    else:
+        assert examples and all(example.act.strip() for example in examples)
+
+
+def test_options_name_other_columns(read):
+    content = "Frage;Thema;text;label\nwie viel;Preis;x;y\n"
+    assert pairs(read(content, text_column="frage", label_column="Thema")) == [
+        ("wie viel", "Preis")
+    ]
+
+
+def test_labels_that_differ_in_case_become_the_commonest_with_a_note(read, caplog):
+    examples = read("text,label\na,greet\nb,Greet\nc,Greet\n,NULL\nd,NA\ne,007\n")
+    assert [example.act for example in examples] == ["Greet"] * 3 + ["null", "NA", "007"]
+    assert "reading the label 'greet' as 'Greet'" in caplog.text
+
+
+def test_every_bad_row_is_reported_with_its_first_line(read):
+    with pytest.raises(DataError) as error:
+        read('title\ntext,label\n"two\nlines",a\nno label,\n,b\nhello, you,c\nfine,a\n')
+    first, second, third = str(error.value).splitlines()
+    assert "line 5: the row has no label" in first
+    assert "line 6: the row has no text" in second
+    assert "line 7" in third and "double quotes" in third
+
+
+def test_a_file_of_bad_rows_is_given_up_early(read):
+    with pytest.raises(DataError, match=r"line 12: .*\nReading stopped there\.$"):
+        read("text,label\n" + "x,\n" * 1000)
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ("", "a.csv", "no header"),
+        ("text,label\n", "a.csv", "no labelled turns"),
+        ("hello,greet\n", "a.csv", "--text-column.*--label-column.*found 'hello', 'greet'"),
+        ("text,intent,category\na,b,c\n", "a.csv", "'intent' or 'category'.*--label-column"),
+        ('text,label\na,b\n"open,b\nc,d\n', "a.csv", "line 3: .*close each quote"),
+        ("text,label\n" + "a" * 20_001 + ",b", "a.csv", "line 2: .*20000"),
+        (CLEAN.encode("cp1252"), "a.csv", "line 3: .*save the file as UTF-8"),
+        (CLEAN.encode("utf-16"), "a.tsv", "UTF-8"),
+        (CLEAN.encode("utf-16-le"), "a.tsv", "UTF-8"),
+        (CLEAN, "a.xlsx", "save it as .csv"),
+        ('{"text": "a", "act": "b"}\n{"text": "a"}', "a.jsonl", "line 2: .*`act` or `semantics`"),
+        ('{"text": "a", "intent": "b"}', "a.jsonl", "line 1: .*unknown key `intent`.*`act`"),
+        ('{"text": "a", "semantics": "inform("}', "a.jsonl", "line 1: expected"),
+        ('[{"text": "a", "act": "b"}]', "a.json", "line 1: .*one whole JSON object"),
+    ],
+    ids=lambda value: repr(value)[:24],
+)
+def test_a_mistake_is_refused_with_its_cause(read, content, name, message):
+    with pytest.raises(DataError, match=message):
+        read(content, name)
+
+
+def test_json_lines_hold_requests_with_their_labels(read):
+    lines = [
+        {"text": "good\u2028bye", "act": "bye"},
+        {
+            "nbest": [{"text": "type", "prob": 1}, {"text": "Thai", "prob": 3}],
+            "context": {"system_act": "request(food)"},
+            "semantics": "inform(food=Thai)",
+            "group": 7,
+        },
+    ]
+    content = "\ufeff" + "\r\n\r\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
+    bye, thai = read(content, "a.jsonl")
+    assert (bye.act, bye.items, bye.group) == ("bye", None, "good bye")
+    assert (thai.act, thai.items, thai.group) == ("inform", (Item("inform", "food", "thai"),), "7")
+    assert [(h.words, h.prob) for h in thai.turn.hypotheses] == [
+        (("thai",), 0.75),
+        (("type",), 0.25),
+    ]
+    assert thai.turn.context.system_act == (Item("request", "food"),)
+
+
+def test_banking77_has_its_published_counts(resources):
+    data = read_labelled(resources / "data/banking77/train.csv")
+    assert (len(data.train), len(data.acts)) == (10_003, 77)

@@ -1,0 +1,149 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dialact.acts import Reading, read_semantics, spell
+from dialact.errors import DataError
+from dialact_training.data.readers import read_labelled
+
+NLU = """version: "3.1"
+nlu:
+- intent: inform
+  examples: |
+    - something [Cheap](pricerange) # for once
+    - in the [center](area:centre)
+    - [downtown](area) or the [center](area)
+    - [Chinese]{"entity": "food", "value": "Asian"} please
+- intent: travel
+  examples:
+  - text: |
+      [Ely]{"entity": "city", "role": "from", "group": "1"} to [York]{"entity":"city","role":"to"}
+    metadata: {source: phone}
+  - text: 'the [north][{"entity": "area"}, {"entity": "line", "value": 3}]'
+- intent: no
+  examples: |
+    - nope
+- synonym: centre
+  examples: |
+    - Downtown
+    - middle
+- lookup: city
+  examples: |
+    - Bath
+responses: {}
+"""
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("rasa") / "nlu.yml"
+
+    def read(content):
+        path.write_text(content, encoding="utf-8")
+        return read_labelled(path)
+
+    return read
+
+
+def intent(*examples, name="a"):
+    return f"nlu:\n- intent: {name}\n  examples: |\n" + "".join(f"    {e}\n" for e in examples)
+
+
+def test_entities_become_items_and_the_markup_leaves_the_text(read):
+    assert [(" ".join(e.turn.words), spell(Reading(e.act, e.items))) for e in read(NLU).train] == [
+        ("something cheap for once", "inform(pricerange=cheap)"),
+        ("in the center", "inform(area=centre)"),
+        ("downtown or the center", "inform(area=centre)"),
+        ("chinese please", "inform(food=asian)"),
+        ("ely to york", "travel(city.from=ely)|travel(city.to=york)"),
+        ("the north", "travel(area=north)|travel(line=3)"),
+        ("nope", "no()"),
+    ]
+
+
+def test_entities_synonyms_and_lookups_fill_the_ontology(read):
+    cities = {"bath": (), "ely": (), "york": ()}
+    assert read(NLU).ontology == {
+        "area": {"centre": ("center", "downtown", "middle"), "north": ()},
+        "city.from": cities,
+        "city.to": cities,
+        "food": {"asian": ("chinese",)},
+        "line": {"3": ("north",)},
+        "pricerange": {"cheap": ()},
+    }
+
+
+def test_data_without_entities_has_only_acts(read):
+    data = read(intent("- hi [noise]", name="faq/hours"))
+    assert [(e.act, e.items) for e in data.train] == [("faq/hours", None)]
+    assert data.ontology == {}
+
+
+@given(
+    st.sampled_from(["inform", "deny", "bye", "request", "faq/hours", "pay bill"]),
+    st.lists(st.text("aB é'\",=|!", min_size=1).filter(str.strip), min_size=1, max_size=3),
+)
+def test_items_read_back_from_their_spelling(read, name, values):
+    (example,) = read(intent("- " + " ".join(f"[{v}](slot)" for v in values), name=name)).train
+    assert {item.value for item in example.items} >= {" ".join(v.lower().split()) for v in values}
+    assert read_semantics(spell(Reading(name, example.items))).items == example.items
+
+
+@given(st.lists(st.sampled_from([*'[](){}:-|\n#&*"a ', "\n  ", "examples", '"entity"'])))
+def test_any_content_gives_examples_or_a_data_error(read, pieces):
+    try:
+        examples = read(intent("- a", "- " + "".join(pieces))).train
+    except DataError as error:
+        assert "nlu.yml, line" in str(error)
+    else:
+        assert examples[0].turn.words == ("a",)
+
+
+def test_a_folder_is_read_as_one_set(tmp_path):
+    for name, content in {
+        "deep/a.yaml": intent("- [middle](area)"),
+        "b.yml": "nlu:\n- synonym: centre\n  examples: |\n    - middle\n",
+        "stories.yml": "stories: []\n",
+        "empty.yml": "# nothing yet\n",
+        ".cache/c.yml": intent("- stale"),
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content)
+    (example,) = read_labelled(tmp_path).train
+    assert str(example.items[0]) == "a(area=centre)"
+
+
+def test_what_is_left_out_is_named(read, caplog):
+    unused = "- regex: zip\n  examples: |\n    - \\d+\n- lookup: food\n  examples: |\n    - thai\n"
+    assert len(read(intent("- hi", "# - old") + unused).train) == 1
+    for note in ("line 5: skipping a comment", "line 6: skipping the regex 'zip'", "lookup 'food'"):
+        assert note in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (intent("- fine", "", "no dash"), "line 6: an example starts with `-`"),
+        (intent("- [thai](food"), "line 4: an annotation is broken"),
+        (intent("- [thai] (food)"), "line 4: an annotation is broken"),
+        (intent('- [thai]{"value": "x"}'), "line 4: .*missing required field `entity`"),
+        (intent("- a", "- b").replace("|", ">"), r"line 3: write `examples: \|`"),
+        (intent("- a") + "  intent: b\n", "line 5: `intent` is given twice"),
+        ("nlu:\n- intnet: a\n  examples: '- a'\n", "line 2: a block needs"),
+        ("nlu:\n\t- intent: a\n", "line 2: this is not valid YAML"),
+        ("nlu: " + "[" * 5000, "nested too deeply"),
+        ("stories: []", "no Rasa training data"),
+    ],
+    ids=lambda value: repr(value)[-24:],
+)
+def test_a_mistake_is_refused_with_its_cause(read, content, message):
+    with pytest.raises(DataError, match=message):
+        read(content)
+
+
+def test_rasas_own_demo_is_read_whole(resources):
+    path = resources / "formats/rasa/financial-demo.nlu.yml"
+    intents = path.read_text().partition("- synonym:")[0]
+    data = read_labelled(path)
+    assert len(data.train) == intents.count("\n    - ")
+    assert data.ontology["credit_card"]["emblem"] == ("embelm", "emblm")

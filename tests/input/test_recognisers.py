@@ -1,0 +1,318 @@
+import copy
+import gzip
+import itertools
+import json
+import math
+import tarfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dialact import Item, TooLargeError, TurnError
+from dialact.input.recognisers import ENGINES, read_recogniser
+from payloads import (
+    BINS,
+    DSTC,
+    THAI_FOOD,
+    alternatives,
+    aws_alternative,
+    aws_channel,
+    aws_event,
+    aws_job,
+    azure,
+    deepgram,
+    flux,
+    google,
+    google_batch,
+    watson,
+    whisper,
+)
+
+
+def heard(engine, payload):
+    return {" ".join(h.words): h.prob for h in read_recogniser(engine, payload).hypotheses}
+
+
+def best(engine, payload):
+    return " ".join(read_recogniser(engine, payload).words)
+
+
+@pytest.mark.parametrize(("engine", "payload"), THAI_FOOD)
+def test_every_envelope_gives_its_words_parsed_or_as_text(engine, payload):
+    assert best(engine, payload) == "thai food"
+    marked = "\ufeff" + json.dumps(payload, indent=2)
+    turn = read_recogniser(engine, payload)
+    assert read_recogniser(engine, marked) == read_recogniser(engine, marked.encode()) == turn
+
+
+@pytest.mark.parametrize(
+    ("engine", "payload"),
+    [
+        ("vosk", {"text": ""}),
+        ("vosk", {"alternatives": []}),
+        ("google", {}),
+        ("google", []),
+        ("google", {"results": []}),
+        ("google", {"totalBilledTime": "3s"}),
+        ("google", {"metadata": {"totalBilledDuration": "3s"}}),
+        ("google", {"name": "7", "done": True, "response": {"@type": "Response"}}),
+        ("azure", {"RecognitionStatus": "InitialSilenceTimeout"}),
+        ("azure", [{"Text": "yes", "Offset": 1}, {"RecognitionStatus": "NoMatch"}]),
+        ("azure", azure(("", 0.0), ("yes", 0.86))),
+        ("azure", {"recognizedPhrases": []}),
+        ("transcribe", aws_job("", items=[])),
+        ("transcribe", {"Transcript": {"Results": []}}),
+        ("watson", watson()),
+        ("watson", {"error": "No speech detected for 30s.", "code": 400}),
+        ("deepgram", deepgram("")),
+        ("whisper", whisper(" [BLANK_AUDIO]")),
+        ("whisper", whisper(" Thank you.", no_speech_prob=0.9, avg_logprob=-0.8)),
+        ("dstc", {"input": {"live": {"asr-hyps": []}}}),
+    ],
+)
+def test_no_speech_is_silence(engine, payload):
+    assert heard(engine, payload) == {"": 1.0}
+
+
+@pytest.mark.parametrize(
+    ("engine", "payload", "reason"),
+    [
+        ("vosk", {"partial": ""}, "interim"),
+        ("vosk", [{"text": "not"}, {"partial": "thai"}], "interim"),
+        ("vosk", b"<result/>", "JSON"),
+        ("google", google("thai", stability=0.01), "interim"),
+        ("google", google("thai", is_final=False), "interim"),
+        ("google", {"speechEventType": "END_OF_SINGLE_UTTERANCE"}, "event"),
+        ("google", {"name": "7"}, "unfinished"),
+        ("google", {"done": True, "error": {"code": 3, "message": "Bad rate"}}, "Bad rate"),
+        ("google", google_batch({"error": {"code": 5, "message": "No file"}}), "No file"),
+        ("google", google_batch({"cloudStorageResult": {"uri": "gs://b/out"}}), "not inline"),
+        ("google", google_batch({}, {}), "2 audio files"),
+        ("google", google(("thai", -3.2)), r"alternatives\[0\].confidence: .* from 0 to 1"),
+        ("google", [google("hello", channelTag=1), google("thai", channelTag=2)], "2 audio chan"),
+        ("azure", {"Text": "thai", "Offset": 1}, "interim"),
+        ("azure", {"RecognitionStatus": "TooManyRequests"}, "TooManyRequests"),
+        ("azure", {"self": "transcriptions/7", "status": "Running"}, "Running"),
+        ("transcribe", [aws_event("thai", True), {"Transcript": {"Results": []}}], "interim"),
+        ("transcribe", aws_job("") | {"status": "FAILED"}, "FAILED"),
+        ("transcribe", {"TranscriptionJob": {"TranscriptionJobStatus": "QUEUED"}}, "QUEUED"),
+        ("transcribe", {"Message": "Your request timed out"}, "timed out"),
+        (
+            "transcribe",
+            aws_job("a b", channel_labels={"channels": [aws_channel("a"), aws_channel("b")]}),
+            "2 audio channels",
+        ),
+        ("watson", watson("thai", final=False), "interim"),
+        ("watson", {"id": "7", "status": "processing"}, "processing"),
+        ("watson", {"error": "Unauthorized", "code": 401}, "Unauthorized"),
+        ("deepgram", deepgram("thai", final=False), "interim"),
+        ("deepgram", flux("thai", "EagerEndOfTurn"), "interim"),
+        ("deepgram", {"request_id": "7"}, "unfinished"),
+        ("deepgram", {"err_code": "Bad Request", "err_msg": "corrupt data"}, "corrupt data"),
+        ("deepgram", {"type": "Error", "description": "Timed out"}, "Timed out"),
+        ("whisper", {"error": {"message": "Invalid file"}}, "Invalid file"),
+        ("whisper", whisper(" so so so", compression_ratio=9), "repeats itself"),
+        ("dstc", {"turns": [DSTC]}, "one of its turns"),
+        ("dstc", {"input": {}}, "`batch` or `live`"),
+        ("kaldi", {}, "choose from vosk, google"),
+    ],
+)
+def test_what_is_no_finished_turn_is_refused_with_the_reason(engine, payload, reason):
+    with pytest.raises(TurnError, match=reason):
+        read_recogniser(engine, payload)
+
+
+@pytest.mark.parametrize(("owner", "payload"), THAI_FOOD)
+def test_another_engines_json_is_refused(owner, payload):
+    # A bare `text` is all that either of these two need send.
+    alike = {"vosk", "whisper"} if owner in ("vosk", "whisper") else {owner}
+    for engine in set(ENGINES) - alike:
+        with pytest.raises(TurnError):
+            read_recogniser(engine, payload)
+
+
+def test_a_refusal_names_the_engine_that_fits():
+    with pytest.raises(TurnError, match=r"not google's JSON.*reads as watson"):
+        read_recogniser("google", watson("thai"))
+
+
+def test_vosk_scores_are_log_likelihoods():
+    scored = [{"text": "thai", "confidence": 812.0}, {"text": "tie", "confidence": 811.0}]
+    expected = {"thai": math.e / (math.e + 1), "tie": 1 / (math.e + 1)}
+    assert heard("vosk", {"alternatives": scored}) == pytest.approx(expected)
+
+
+def test_the_engines_first_choice_outranks_a_higher_confidence():
+    probs = heard("azure", azure(("hello", 0.9), ("hullo", 0.2), ("hello i", 0.95)))
+    assert list(probs) == ["hello", "hello i", "hullo"]
+
+
+def test_an_unset_score_is_neither_certainty_nor_zero():
+    def rival(*first):
+        return heard("google", {"results": [alternatives(("thai", *first), ("tie", 0.0))]})["tie"]
+
+    assert 0 < rival(1.0) < rival(0.8) < rival(0.0) == rival() < 0.5
+
+
+def test_transcribe_weighs_an_alternative_by_its_words_and_not_its_punctuation():
+    def rival(confidence, punctuated=False):
+        second = aws_alternative(("tie", confidence), ("food", 1))
+        if punctuated:
+            second["items"].append({"type": "punctuation", "content": ".", "confidence": "0.0"})
+        segment = {"alternatives": [aws_alternative(("thai", 0.9), ("food", 1)), second]}
+        return heard("transcribe", aws_job("", segments=[segment]))["tie food"]
+
+    assert 0 < rival(0.0) < rival(0.3) == rival(0.3, punctuated=True) < rival(0.8)
+
+
+def test_watsons_network_spans_its_results_and_leaves_the_rest_to_the_empty_word():
+    pairs = zip(("thai", "food"), BINS, strict=True)
+    results = [alternatives(w) | {"final": True, "word_alternatives": [b]} for w, b in pairs]
+    network = read_recogniser("watson", {"results": results}).network
+    assert [bin_.arcs for bin_ in network] == [[(0.6, "thai"), (0.3, "tie")], [(0.9, "food")]]
+    assert [bin_.empty for bin_ in network] == pytest.approx([0.1, 0.1])
+    del results[1]["word_alternatives"]
+    assert read_recogniser("watson", {"results": results}).network is None
+
+
+def test_a_dstc_turn_prefers_batch_output_and_brings_its_system_act():
+    turn = read_recogniser("dstc", DSTC)
+    assert turn.context.system_act == (Item("request", "food"),)
+    assert turn.network[0].arcs == [(pytest.approx(math.exp(-0.5)), "thai")]
+    assert read_recogniser("dstc", DSTC, "reqmore()").context.system_act == (Item("reqmore"),)
+    assert best("dstc", {"input": {"live": DSTC["input"]["live"]}}) == "live words"
+
+
+@given(st.lists(st.lists(st.floats(0, 9), min_size=1, max_size=4), min_size=2, max_size=4))
+def test_joined_rivals_are_the_likeliest_of_all_combinations(scores):
+    segments = [
+        [{"text": f"s{position}r{rank}", "confidence": c} for rank, c in enumerate(rivals)]
+        for position, rivals in enumerate(scores)
+    ]
+    weights = {
+        " ".join(each["text"] for each in path): math.exp(sum(each["confidence"] for each in path))
+        for path in itertools.product(*segments)
+    }
+    top = sorted(weights.values(), reverse=True)[:10]
+    probs = heard("vosk", [{"alternatives": rivals} for rivals in segments])
+    assert list(probs.values()) == pytest.approx([weight / sum(top) for weight in top])
+    assert probs == pytest.approx({text: weights[text] / sum(top) for text in probs})
+
+
+def test_thousands_of_segments_are_joined_up_to_the_limit_of_a_request():
+    segment = alternatives("a", "b", "c")
+    assert best("google", {"results": [segment] * 2_000}) == " ".join("a" * 2_000)
+    with pytest.raises(TooLargeError):
+        read_recogniser("google", {"results": [alternatives("word " * 100)] * 50})
+    with pytest.raises(TooLargeError, match="nested"):
+        read_recogniser("google", "[" * 100_000)
+
+
+def places(value):
+    """Every (container, key) in a JSON value."""
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from places(value[key])
+
+
+KEYS = sorted({k for _, payload in THAI_FOOD for _, k in places(payload) if isinstance(k, str)})
+ODD = [None, True, 0, -1, 1e308, -1e308, 10**400, math.nan, 5e-324, "", "nan", "\ud800", "x" * 300]
+JSON = st.recursive(
+    st.sampled_from(ODD) | st.text(max_size=4),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYS), inner),
+    max_leaves=4,
+)
+
+
+def assert_sound_or_refused(engine, payload):
+    for form in (payload, json.dumps(payload)):
+        try:
+            turn = read_recogniser(engine, form)
+        except TurnError as error:
+            assert str(error).encode()
+        else:
+            assert math.isclose(sum(each.prob for each in turn.hypotheses), 1)
+
+
+@pytest.mark.parametrize(("engine", "payload"), THAI_FOOD)
+def test_an_odd_value_anywhere_gives_a_sound_turn_or_a_turn_error(engine, payload):
+    root = [copy.deepcopy(payload)]
+    for holder, key in list(places(root)):
+        original = holder[key]
+        for odd in [*ODD, [], {}, [None], [[]], [{}]]:
+            holder[key] = odd
+            assert_sound_or_refused(engine, root[0])
+        holder[key] = original
+
+
+@given(st.sampled_from(THAI_FOOD), st.data())
+def test_damaged_json_gives_a_sound_turn_or_a_turn_error(case, data):
+    root = [copy.deepcopy(case[1])]
+    for _ in range(data.draw(st.integers(1, 3))):
+        holder, key = data.draw(st.sampled_from(list(places(root))))
+        if holder is not root and data.draw(st.booleans()):
+            del holder[key]
+        else:
+            holder[key] = data.draw(JSON)
+    for engine in ENGINES:
+        assert_sound_or_refused(engine, root[0])
+
+
+@pytest.mark.parametrize(
+    ("name", "opening", "length"),
+    [
+        ("amazon-transcribe/batch-plain.json", "welcome to amazon transcribe", 4),
+        ("azure/batch-phrases.json", "hi hello how can i help you i am", None),
+        ("azure/realtime-nbest-2-phrases.json", "hello hello hello", 3),
+        ("deepgram/prerecorded-utterances.json", "yeah as as much as its worth", 62),
+        ("deepgram/stream-digits.json", "testing 123 testing 123", 4),
+        ("deepgram/stream-empty.json", "", 0),
+        ("deepgram/stream-final.json", "ensure domestic tranquility", 3),
+        ("google/v2-batch-response.json", "unit 1 page 14 real conversations hello hi", None),
+        ("ibm-watson/stream-interim-hesitation.json", "so how are you doing these days th", None),
+        ("ibm-watson/word-alternatives.json", "thunderstorms could produce", 10),
+        ("vosk/empty-nbest.json", "", 0),
+        ("vosk/words-conf-wrapped.json", "experience proves this", 3),
+        ("whisper/silence-dots.json", "", 0),
+        ("whisper/silence-hallucination.json", "", 0),
+        ("whisper/timestamped.json", "yeah as much as its worth", None),
+    ],
+)
+def test_real_output_is_read_by_its_own_engine_alone(resources, name, opening, length):
+    owner = name.partition("/")[0].rpartition("-")[2]
+    payload = (resources / "formats/asr" / name).read_bytes()
+    words = read_recogniser(owner, payload).words
+    assert " ".join(words).startswith(opening)
+    assert length in (None, len(words))
+    for engine in set(ENGINES) - {owner}:
+        with pytest.raises(TurnError, match=f"reads as {owner}"):
+            read_recogniser(engine, payload)
+
+
+def test_real_unfinished_output_is_refused(resources):
+    folder = resources / "formats/asr"
+    with pytest.raises(TurnError, match="unfinished"):
+        read_recogniser("google", (folder / "google/v1-longrunning-not-done.json").read_bytes())
+    with pytest.raises(TurnError, match="interim"):
+        partial = (folder / "amazon-transcribe/streaming-partial.json").read_bytes()
+        read_recogniser("transcribe", partial)
+
+
+def test_real_segments_join_to_the_jobs_own_transcript(resources):
+    path = resources / "formats/asr/amazon-transcribe/batch-alternatives-full.json.gz"
+    job = json.loads(gzip.decompress(path.read_bytes()))
+    probs = heard("transcribe", job)
+    del job["results"]["segments"]
+    assert len(probs) == 10
+    assert next(iter(probs)) == best("transcribe", job)
+
+
+def test_a_real_dstc_call_is_read_turn_by_turn(resources):
+    with tarfile.open(resources / "data/dstc2/dstc2_test.tar.gz") as archive:
+        member = next(each for each in archive if each.name.endswith("log.json"))
+        log = json.load(archive.extractfile(member))
+    turns = [read_recogniser("dstc", turn) for turn in log["turns"]]
+    assert turns[0].context.system_act == (Item("welcomemsg"),)
+    assert any(turn.network and len(turn.hypotheses) > 1 for turn in turns)

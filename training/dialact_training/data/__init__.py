@@ -1,0 +1,1 @@
+"""Labelled turns, and the files and corpora that they come from."""

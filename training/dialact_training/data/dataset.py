@@ -1,0 +1,62 @@
+"""Labelled turns, and how they are split for held-out estimates."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from dialact.acts import Item
+from dialact.input.turn import Turn
+
+FOLDS = 3
+Indices = NDArray[np.intp]
+Ontology = dict[str, dict[str, tuple[str, ...]]]  # slot -> value -> its synonyms
+
+
+class Example(Struct, frozen=True, gc=False):
+    turn: Turn
+    act: str
+    items: tuple[Item, ...] | None  # in order; None if only the act is labelled
+    group: str  # a call or a meeting: no fold splits it
+
+
+class Dataset(Struct, frozen=True, dict=True):
+    """Learners fit `train`. They may tune on `dev`, or by cross-validation if it is empty."""
+
+    train: Sequence[Example]
+    dev: Sequence[Example] = ()
+    ontology: Ontology = {}
+    credit: str = ""
+
+    @cached_property
+    def acts(self) -> tuple[str, ...]:
+        return tuple(sorted({example.act for example in self.train}))
+
+    @property
+    def held_out(self) -> Sequence[Example]:
+        """The examples that a learner gives held-out scores for."""
+        return self.dev or self.train
+
+    def labels(self, examples: Sequence[Example]) -> Indices:
+        """Each example's position in `acts`, or -1 for an act that `train` lacks."""
+        position = {act: index for index, act in enumerate(self.acts)}
+        return np.array([position.get(example.act, -1) for example in examples], np.intp)
+
+
+def folds(examples: Sequence[Example]) -> list[tuple[Indices, Indices]]:
+    """(training, held-out) positions for each fold. A rare act may be missing from either."""
+    first_act = {example.group: example.act for example in reversed(examples)}
+    # Dealing out groups in order of their act gives each fold its share of every act.
+    order = sorted(first_act, key=lambda g: (first_act[g], zlib.crc32(g.encode()), g))
+    fold_of = {group: position % FOLDS for position, group in enumerate(order)}
+    if len(order) < FOLDS:
+        assigned = np.arange(len(examples)) % FOLDS
+    else:
+        assigned = np.array([fold_of[example.group] for example in examples])
+    return [
+        (np.flatnonzero(assigned != fold), np.flatnonzero(assigned == fold))
+        for fold in np.unique(assigned)
+    ]

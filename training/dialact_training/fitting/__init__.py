@@ -1,0 +1,1 @@
+"""What all learners share: matrices, splits, choosing, calibration and thresholds."""

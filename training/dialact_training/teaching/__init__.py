@@ -1,0 +1,1 @@
+"""All that makes more examples than the user gave."""
