@@ -115,6 +115,19 @@ def user_items(act: str, arguments: list[Argument]) -> Iterator[Item]:
             yield Item(act, slot, value.lower())
 
 
+def value_act(act: str) -> str:
+    """The act of a value that is marked in a turn of `act`, if its label names none."""
+    return INFORM if act in _CARRIERS or act in ("request", NULL) else act
+
+
+def with_act(act: str, items: list[Item]) -> list[Item]:
+    """The items, and the bare act if none of them says it."""
+    for item in items:
+        if item.act == act:
+            return items
+    return [*items, *user_items(act, [])]
+
+
 def read_semantics(text: str) -> Reading:
     """Read a user's turn. Its act is `bye` if that is present, else the first."""
     acts = list(_parse(text))

@@ -82,6 +82,8 @@ class Classifier:
             kind=str(scorer.__struct_config__.tag) if scorer else "rules",
             acts=self.acts,
             slots=scorer.slots() if scorer else {},
+            slot_kinds=dict.fromkeys(scorer.slots() if scorer else (), "list"),
+            context=artifact.known_context,
             features=scorer.feature_sets() if scorer else (),
             nonzero_weights=scorer.nonzero_weights() if scorer else 0,
             has_grammar=bool(artifact.grammar),
@@ -97,10 +99,12 @@ class Classifier:
         nbest: Sequence[str | Mapping[str, Any]] | None = None,
         cnet: Sequence[Sequence[Mapping[str, Any]]] | None = None,
         context: Mapping[str, Any] | None = None,
+        confidence: float | None = None,
         explain: bool = False,
     ) -> Result:
         """Classify one turn. The arguments are the keys of a `/classify` request."""
-        request = convert({"text": text, "nbest": nbest, "cnet": cnet, "context": context}, Request)
+        heard = {"text": text, "nbest": nbest, "cnet": cnet, "confidence": confidence}
+        request = convert(heard | {"context": context}, Request)
         return self.classify_turn(turn_of(request), explain=explain)
 
     def classify_asr(

@@ -7,7 +7,9 @@ from msgspec import Struct
 from dialact.acts import Item
 
 Source = Literal["model", "rules"]
-Verdict = Literal["accepted", "silence", "not_understood", "unknown_words", "unsure"]
+Verdict = Literal[
+    "accepted", "silence", "not_understood", "unknown_words", "unsure", "unsupported", "incomplete"
+]
 
 
 class RankedAct(Struct, frozen=True, gc=False):
@@ -15,13 +17,29 @@ class RankedAct(Struct, frozen=True, gc=False):
     prob: float | None
 
 
+class Resolved(Struct, frozen=True, gc=False):
+    """What the words of a typed value stand for. `others` are rival readings of the same words."""
+
+    type: str
+    value: int | float | str
+    unit: str | None = None
+    others: tuple[int | float | str, ...] = ()
+
+
 class ScoredItem(Struct, frozen=True, gc=False):
-    """An item with the probability that the turn holds it."""
+    """An item with the probability that the turn holds it, and the caller's words for its value.
+
+    `start` and `end` index the best hypothesis as it was sent.
+    """
 
     act: str
     slot: str | None
     value: str | None
     prob: float | None
+    text: str | None = None
+    start: int | None = None
+    end: int | None = None
+    resolved: Resolved | None = None
 
 
 class Parse(Struct, frozen=True, gc=False):
@@ -94,7 +112,9 @@ class ModelCard(Struct, frozen=True):
     format: int
     kind: str
     acts: tuple[str, ...]
-    slots: dict[str, tuple[str, ...]]
+    slots: dict[str, tuple[str, ...]]  # the values of each slot that is a list
+    slot_kinds: dict[str, str]
+    context: tuple[str, ...]  # the system acts, as "request(food)", and other keys that it uses
     features: tuple[str, ...]
     nonzero_weights: int
     has_grammar: bool

@@ -21,7 +21,7 @@ def rules():
 
 def turn(nbest, system_act=""):
     nbest = {nbest: 1.0} if isinstance(nbest, str) else nbest
-    hypotheses = rank_hypotheses([(words_of(text), prob) for text, prob in nbest.items()])
+    hypotheses = rank_hypotheses([(words_of(text), prob, text) for text, prob in nbest.items()])
     return Turn(hypotheses, context=Context(read_system_act(system_act)))
 
 

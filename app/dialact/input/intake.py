@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from datetime import datetime
 
 from dialact.acts import read_system_act
 from dialact.errors import TooLargeError, TurnError
@@ -33,14 +34,25 @@ def turn_of(request: Request) -> Turn:
     if request.text is not None:
         if request.nbest is not None:
             raise TurnError("send `text` or `nbest`, not both", field="nbest")
-        hypotheses: tuple[Hypothesis, ...] = (Hypothesis(words_of(request.text), 1.0),)
+        hypotheses: tuple[Hypothesis, ...] = (
+            Hypothesis(words_of(request.text), 1.0, request.text),
+        )
     elif request.nbest:
         hypotheses = _hypotheses(request.nbest)
     elif network is not None or request.nbest is not None:
         hypotheses = best_paths(network or ())
     else:
         raise TurnError('send `text`, `nbest` or `cnet`; silence is {"text": ""}', field="text")
-    return Turn(hypotheses, network, _context(request.context) if request.context else _NO_CONTEXT)
+    context = _context(request.context) if request.context else _NO_CONTEXT
+    return Turn(hypotheses, network, context, request.confidence or None)  # engines' 0 is "unset"
+
+
+def read_now(text: str, field: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        advice = "expected an ISO 8601 date and time, such as 2027-01-14T15:45:00+01:00"
+        raise TurnError(advice, field=field) from None
 
 
 def _context(context: RequestContext) -> Context:
@@ -49,7 +61,14 @@ def _context(context: RequestContext) -> Context:
     except TurnError as error:
         raise TurnError(error.message, field="context.system_act") from None
     previous = None if context.previous_text is None else words_of(context.previous_text)
-    return Context(system_act, previous, context.speaker_changed, context.duration, context.pause)
+    return Context(
+        system_act,
+        previous,
+        context.speaker_changed,
+        context.duration,
+        context.pause,
+        None if context.now is None else read_now(context.now, "context.now"),
+    )
 
 
 def _hypotheses(nbest: Sequence[str | ScoredText]) -> tuple[Hypothesis, ...]:
@@ -69,7 +88,9 @@ def _hypotheses(nbest: Sequence[str | ScoredText]) -> tuple[Hypothesis, ...]:
         weights = [prob / best for prob in probs]
     else:
         raise TurnError("every `prob` is 0; without scores, send plain strings", field="nbest")
-    return rank_hypotheses([(words_of(e.text), w) for e, w in zip(entries, weights, strict=True)])
+    return rank_hypotheses(
+        [(words_of(e.text), w, e.text) for e, w in zip(entries, weights, strict=True)]
+    )
 
 
 def _network(cnet: list[list[ScoredWord]]) -> tuple[Bin, ...]:

@@ -1,4 +1,4 @@
-"""The shape and limits of a request, and the errors of one that does not fit them."""
+"""The fields and limits of a request, and the errors of one that does not fit them."""
 
 import re
 import sys
@@ -49,6 +49,7 @@ class RequestContext(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=
     speaker_changed: bool | None = None
     duration: _NonNegative | None = None
     pause: _Finite | None = None
+    now: Annotated[str, Meta(max_length=MAX_WORD_CHARACTERS)] | None = None  # ISO 8601
 
 
 class Request(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
@@ -58,6 +59,17 @@ class Request(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     nbest: Annotated[list[_Text | ScoredText], Meta(max_length=MAX_HYPOTHESES)] | None = None
     cnet: Annotated[list[list[ScoredWord]], Meta(max_length=MAX_BINS)] | None = None
     context: RequestContext | None = None
+    confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+
+
+class LabelledSpan(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """Where a value stands in `text`. `act` defaults to the line's, and `value` to the words."""
+
+    slot: Annotated[str, Meta(min_length=1)]
+    start: Annotated[int, Meta(ge=0)]
+    end: Annotated[int, Meta(ge=1)]
+    act: str | None = None
+    value: str | int | float | None = None
 
 
 class LabelledRequest(Request, forbid_unknown_fields=True, omit_defaults=True, gc=False):
@@ -66,6 +78,7 @@ class LabelledRequest(Request, forbid_unknown_fields=True, omit_defaults=True, g
     act: str | None = None
     semantics: str | None = None
     group: str | int | None = None
+    spans: list[LabelledSpan] | None = None
 
 
 _COMPLAINT = re.compile(r"(.*?)(?: - at `(?:key` in `)?\$\.?([^`]*)`)?", re.DOTALL)
@@ -74,16 +87,17 @@ _OBJECTS: dict[str, type[Struct]] = {
     "nbest": ScoredText,
     "cnet": ScoredWord,
     "context": RequestContext,
+    "spans": LabelledSpan,
 }
 
 
-def _explain(error: msgspec.ValidationError, shape: type) -> TurnError:
+def _explain(error: msgspec.ValidationError, schema: type) -> TurnError:
     complaint = _COMPLAINT.fullmatch(str(error))
     assert complaint is not None  # the pattern matches every string
     message, field = complaint[1], complaint[2] or ""
     if unknown := _UNKNOWN_KEY.fullmatch(message):
         key = unknown[1][:60]
-        owner = _OBJECTS.get(field.partition("[")[0], shape)
+        owner = _OBJECTS.get(field.partition("[")[0], schema)
         known = ", ".join(f"`{each.name}`" for each in msgspec.structs.fields(owner))
         message = f"unknown key `{key}`; the keys here are {known}"
         return TurnError(message, field=f"{field}.{key}" if field else key)
@@ -93,12 +107,12 @@ def _explain(error: msgspec.ValidationError, shape: type) -> TurnError:
     return kind(message[0].lower() + message[1:], field=field or None)
 
 
-def decode(data: bytes | str | msgspec.Raw, shape: type[T]) -> T:
-    """Read JSON as `shape`, or raise a `TurnError` that names the field."""
+def decode(data: bytes | str | msgspec.Raw, schema: type[T]) -> T:
+    """Read JSON as `schema`, or raise a `TurnError` that names the field."""
     try:
-        return msgspec.json.decode(data, type=shape)
+        return msgspec.json.decode(data, type=schema)
     except msgspec.ValidationError as error:
-        raise _explain(error, shape) from None
+        raise _explain(error, schema) from None
     except (msgspec.DecodeError, UnicodeError) as error:
         raise TurnError(
             f"{error}; send UTF-8 JSON, with finite numbers and no lone surrogates"
@@ -107,11 +121,11 @@ def decode(data: bytes | str | msgspec.Raw, shape: type[T]) -> T:
         raise TooLargeError("the JSON is nested too deeply") from None
 
 
-def convert(data: Any, shape: type[T]) -> T:
-    """Read Python's dicts and lists as `shape`, or raise a `TurnError` that names the field."""
+def convert(data: Any, schema: type[T]) -> T:
+    """Read Python's dicts and lists as `schema`, or raise a `TurnError` that names the field."""
     try:
-        return msgspec.convert(data, shape)
+        return msgspec.convert(data, schema)
     except msgspec.ValidationError as error:
-        raise _explain(error, shape) from None
+        raise _explain(error, schema) from None
     except UnicodeError:
         raise TurnError("a key has a lone surrogate") from None

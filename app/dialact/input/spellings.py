@@ -30,7 +30,9 @@ class Spellings:
     def apply(self, turn: Turn) -> Turn:
         if not self._word:
             return turn
-        hypotheses = rank_hypotheses([(self._respell(h.words), h.prob) for h in turn.hypotheses])
+        hypotheses = rank_hypotheses(
+            [(self._respell(h.words), h.prob, h.text) for h in turn.hypotheses]
+        )
         network = turn.network and tuple(
             Bin([(prob, self._word.get((word,), word)) for prob, word in bin_.arcs], bin_.empty)
             for bin_ in turn.network
@@ -38,4 +40,4 @@ class Spellings:
         context = turn.context
         if context.previous_words:
             context = replace(context, previous_words=self._respell(context.previous_words))
-        return Turn(hypotheses, network, context)
+        return Turn(hypotheses, network, context, turn.confidence)

@@ -1,20 +1,37 @@
-"""Text normalisation: the one place where a string becomes words."""
+"""Text normalisation: the one place where a string becomes words, and where each word stood."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 from dialact.memo import Memo
 
 Words = tuple[str, ...]
+Extent = tuple[int, int]  # the start and end of a word, in code points
 
-_NOISE = re.compile(r"</?[\w-]+>|\[[\w-]+\]|\+\+\w+\+\+|%hesitation|!null|\*delete\*")
-_APOSTROPHES = re.compile("['`\u00b4\u2018\u2019\u02bc]")
+APOSTROPHES = re.compile("['`\u00b4\u2018\u2019\u02bc]")
+_NOISE = re.compile(r"</?[\w-]+>|\[[\w-]+\]|\+\+\w+\+\+|%hesitation|!null|\*delete\*", re.I)
 # Letters spelled out, as in "p.m." or "o_k".
 _INITIALS = re.compile(r"(?<![^\W_])[^\W\d_](?:[._][^\W\d_])+(?![^\W_])")
 # A single hyphen with no word after it marks a cut-off word, and is kept.
 _WORD = re.compile(r"[^ -]+(?:-(?![^ ]))?")
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
+_CURRENCY = "[$\u00a2-\u00a5\u20a0-\u20c0]"
+_ADDRESS = re.compile(r"(?<![\w.+-])(\w[\w.+-]*+@[\w-]++(?:\.[\w-]++)++)")
+# Words whose symbols are part of their meaning: "-5", "$1,200", "7:30pm", "2027-01-14", "c++".
+_SYMBOLIC = re.compile(
+    rf"""(?: (?<=[^\W\d])- | (?<![a-z0-9]) (?<!\d[.,:/-]) ) (
+        (?:(?<![\w-])-)? (?:{_CURRENCY}-?)? (?:(?<![\w.])\.)?
+        \d++ (?:[.,:/-]\d++)*+ (?:[a-z]++|{_CURRENCY})?+ (?![\d\u00c0-\u1fff\uac00-\ud7a3])
+      | [a-z]{{1,10}}+ (?:\+\+?+|\#) (?![\w+\#])
+    )""",
+    re.VERBOSE,
+)
+_TOKEN = re.compile(r"\S+")
+# Sorting a longer run of combining marks takes quadratic time, and no language has one (UAX #15).
+_LONGEST_RUN = 64
+_RUN = re.compile(rf"[^\x00-\x7f]{{{_LONGEST_RUN}}}(?=[^\x00-\x7f])")
 
 
 def _respace(character: str) -> str:
@@ -29,12 +46,29 @@ def _respace(character: str) -> str:
     return "" if category == "Cf" else " "
 
 
+def plain_words(text: str) -> list[str]:
+    """The words of normalised text, cut at every symbol."""
+    text = _INITIALS.sub(lambda initials: initials[0][::2], text)
+    return _WORD.findall("".join(map(_respace, text)))
+
+
+def _normal_form(token: str) -> str:
+    # A zero-width space, which is dropped later, ends each long run.
+    return unicodedata.normalize("NFKC", _RUN.sub("\\g<0>\u200b", token))
+
+
 def _split_token(token: str) -> Words:
+    if token.isascii() and token.isalpha():
+        return (token.lower(),)
     # Apostrophes go first, since NFKC turns the acute accent into a space and a mark.
-    token = unicodedata.normalize("NFKC", _APOSTROPHES.sub("", token)).casefold()
-    token = _NOISE.sub(" ", _APOSTROPHES.sub("", unicodedata.normalize("NFKC", token)))
-    token = _INITIALS.sub(lambda initials: initials[0][::2], token)
-    return tuple(_WORD.findall("".join(map(_respace, token))))
+    token = _normal_form(APOSTROPHES.sub("", token)).casefold()
+    token = _NOISE.sub(" ", APOSTROPHES.sub("", _normal_form(token))).replace("\u2212", "-")
+    words: list[str] = []
+    # Splitting at a pattern with one group leaves its matches at the odd places.
+    for place, part in enumerate(_ADDRESS.split(token)):
+        for inner, piece in enumerate(["", part] if place % 2 else _SYMBOLIC.split(part)):
+            words += [piece] if inner % 2 else plain_words(piece)
+    return tuple(words)
 
 
 TOKEN_WORDS = Memo(_split_token)
@@ -46,3 +80,47 @@ def words_of(text: str) -> Words:
     for token in text.split():
         words += TOKEN_WORDS[token]
     return tuple(words)
+
+
+def _bare(character: str) -> str:
+    parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
+    letters = "".join([part for part in parts if unicodedata.category(part) != "Mn"])
+    return letters.replace("\u0131", "i").replace("\u2212", "-")
+
+
+_BARE = Memo(_bare)
+
+
+def without_accents(word: str) -> str:
+    """What stays of a word however it is accented. Turkish's two i's become one."""
+    return word if word.isascii() else "".join([_BARE[character] for character in word])
+
+
+def _locate(token: str) -> tuple[Extent, ...]:
+    """Each word's letters are found again, in order, among the token's own."""
+    blanked = _NOISE.sub(lambda noise: " " * len(noise[0]), token)
+    parts = [_BARE[character] for character in blanked]
+    letters = "".join(parts)
+    origins = [position for position, part in enumerate(parts) for _ in part]
+    extents, cursor, end = [], 0, 0
+    for word in TOKEN_WORDS[token]:
+        start = None
+        for letter in without_accents(word):
+            if (found := letters.find(letter, cursor)) >= 0:
+                cursor, end = found + 1, origins[found] + 1
+                start = origins[found] if start is None else start
+        while end < len(token) and not parts[end]:
+            end += 1  # a combining mark belongs to the letter before it
+        extents.append((end if start is None else start, end))
+    return tuple(extents)
+
+
+_TOKEN_EXTENTS = Memo(_locate)
+
+
+def located_words(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each of `words_of(text)`, with its start and end in `text`."""
+    for token in _TOKEN.finditer(text):
+        offset, spelled = token.start(), token[0]
+        for word, (start, end) in zip(TOKEN_WORDS[spelled], _TOKEN_EXTENTS[spelled], strict=True):
+            yield word, offset + start, offset + end

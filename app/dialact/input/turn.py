@@ -1,5 +1,7 @@
 """A user's turn after validation: normalised words with probabilities."""
 
+from datetime import datetime
+from operator import itemgetter
 from typing import Literal
 
 from msgspec import Struct
@@ -13,6 +15,7 @@ InputKind = Literal["text", "nbest", "network"]
 class Hypothesis(Struct, frozen=True, gc=False):
     words: Words
     prob: float
+    text: str = ""  # as it was sent; empty for a path through a network
 
 
 class Bin(Struct, frozen=True, gc=False):
@@ -28,6 +31,7 @@ class Context(Struct, frozen=True, gc=False):
     speaker_changed: bool | None = None
     duration: float | None = None
     pause: float | None = None
+    now: datetime | None = None  # for relative dates; None is the machine's clock
 
 
 class Turn(Struct, frozen=True, gc=False):
@@ -36,6 +40,7 @@ class Turn(Struct, frozen=True, gc=False):
     hypotheses: tuple[Hypothesis, ...]
     network: tuple[Bin, ...] | None = None
     context: Context = Context()
+    confidence: float | None = None  # the recogniser's own, in its best hypothesis
 
     @property
     def words(self) -> Words:
@@ -50,14 +55,16 @@ class Turn(Struct, frozen=True, gc=False):
         return "nbest" if len(self.hypotheses) > 1 else "text"
 
 
-def rank_hypotheses(weighted: list[tuple[Words, float]]) -> tuple[Hypothesis, ...]:
-    """Merge equal word strings, scale the weights to sum to 1, and put the best first."""
+def rank_hypotheses(weighted: list[tuple[Words, float, str]]) -> tuple[Hypothesis, ...]:
+    """Merge (words, weight, text) with equal words, scale them to sum to 1, and sort them."""
     merged: dict[Words, float] = {}
-    for words, weight in weighted:
+    texts: dict[Words, str] = {}  # of the weightiest spelling
+    for words, weight, text in sorted(weighted, key=itemgetter(1), reverse=True):
         merged[words] = merged.get(words, 0.0) + weight
+        texts.setdefault(words, text)
     total = sum(merged.values())
     ranked = sorted(merged, key=merged.__getitem__, reverse=True)
-    return tuple([Hypothesis(words, merged[words] / total) for words in ranked])
+    return tuple([Hypothesis(words, merged[words] / total, texts[words]) for words in ranked])
 
 
 def best_paths(network: tuple[Bin, ...], count: int = 10) -> tuple[Hypothesis, ...]:
@@ -84,5 +91,5 @@ def best_paths(network: tuple[Bin, ...], count: int = 10) -> tuple[Hypothesis, .
         words = best.copy()
         for position, word in changes.items():
             words[position] = word
-        weighted.append((tuple(filter(None, words)), weight))
+        weighted.append((tuple(filter(None, words)), weight, ""))
     return rank_hypotheses(weighted)

@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from dialact.acts import Item, Reading, in_order, spell, user_items
+from dialact.acts import Item, Reading, in_order, spell, with_act
 from dialact.result import Parse, ScoredItem
 from dialact.scorers.base import Floats, Scores
 
@@ -147,14 +147,6 @@ class Inventory(Struct, dict=True, eq=False, forbid_unknown_fields=True):
 def _spelled(act: str, *items: Item) -> tuple[str, tuple[Item, ...]]:
     ordered = in_order(with_act(act, list(items)))
     return spell(Reading(act, ordered)), ordered
-
-
-def with_act(act: str, items: list[Item]) -> list[Item]:
-    """The items, and the bare act if none of them says it."""
-    for item in items:
-        if item.act == act:
-            return items
-    return [*items, *user_items(act, [])]
 
 
 def _share_of(item: Item, options: list[tuple[float, Item]] | None) -> float:

@@ -10,10 +10,21 @@ from numpy.typing import NDArray
 
 from dialact.acts import Item
 from dialact.input.turn import Turn
+from dialact.slots.kinds import SlotKind
 
 FOLDS = 3
 Indices = NDArray[np.intp]
 Ontology = dict[str, dict[str, tuple[str, ...]]]  # slot -> value -> its synonyms
+
+
+class Span(Struct, frozen=True, gc=False):
+    """A labelled value, at code points `start` to `end` of the best hypothesis's `text`."""
+
+    slot: str
+    start: int
+    end: int
+    act: str
+    value: str | None = None  # as it was given; None if the value is the words
 
 
 class Example(Struct, frozen=True, gc=False):
@@ -21,6 +32,8 @@ class Example(Struct, frozen=True, gc=False):
     act: str
     items: tuple[Item, ...] | None  # in order; None if only the act is labelled
     group: str  # a call or a meeting: no fold splits it
+    spans: tuple[Span, ...] | None = None  # also in `items`; None if values are not placed
+    made_up: bool = False  # not the user's own, so no printed figure counts it
 
 
 class Dataset(Struct, frozen=True, dict=True):
@@ -30,6 +43,8 @@ class Dataset(Struct, frozen=True, dict=True):
     dev: Sequence[Example] = ()
     ontology: Ontology = {}
     credit: str = ""
+    kinds: dict[str, SlotKind] = {}  # of the slots whose kind the files or the recipe state
+    unlabelled: Sequence[Turn] = ()
 
     @cached_property
     def acts(self) -> tuple[str, ...]:

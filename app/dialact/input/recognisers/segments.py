@@ -113,6 +113,8 @@ def _join_rivals(segments: list[Segment]) -> Rivals:
     # The segments form a confusion network whose "words" are whole transcripts.
     bins = []
     for segment in segments:
-        distinct = rank_hypotheses([(words_of(text), weight) for text, weight in segment.rivals])
+        distinct = rank_hypotheses(
+            [(words_of(text), weight, text) for text, weight in segment.rivals]
+        )
         bins.append(Bin([(each.prob, " ".join(each.words)) for each in distinct], 0.0))
     return [(" ".join(path.words), path.prob) for path in best_paths(tuple(bins))]

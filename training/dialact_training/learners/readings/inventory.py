@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from dialact.acts import DONTCARE, Item, in_order
+from dialact.acts import DONTCARE, Item, in_order, with_act
 from dialact.features import FeatureSettings
 from dialact.features.values import Lexicon, SlotValue
 from dialact.input.tokens import Words
-from dialact.scorers.shapes import Inventory, with_act
+from dialact.scorers.shapes import Inventory
 from dialact_training.data.dataset import Dataset, Example
 
 OPEN = "?"
