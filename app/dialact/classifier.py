@@ -48,6 +48,8 @@ class Classifier:
             self._thresholds = replace(artifact.thresholds, accept=threshold)
         self._spellings = Spellings(artifact.spellings)
         self._known_words = frozenset(artifact.known_words)
+        if self._scorer:
+            self._known_words = self._known_words.union(self._scorer.words())
         self._known_context = frozenset(artifact.known_context)
         self._rules = Rules(artifact.grammar) if artifact.grammar else None
         # The scorer's acts come first, so that they keep their positions.

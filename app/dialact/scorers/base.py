@@ -48,6 +48,10 @@ class Scorer(Struct, tag_field="kind", dict=True, eq=False, forbid_unknown_field
     def nonzero_weights(self) -> int:
         raise NotImplementedError
 
+    def words(self) -> Iterable[str]:
+        """The words that it has weights for, although its training turns lacked them."""
+        return ()
+
     def slots(self) -> dict[str, tuple[str, ...]]:
         """The values that each slot can take."""
         return {}

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
@@ -11,6 +12,9 @@ from numpy.typing import NDArray
 from dialact.acts import Item
 from dialact.input.turn import Turn
 from dialact.slots.kinds import SlotKind
+
+if TYPE_CHECKING:
+    from dialact_training.teaching.teacher import Teacher
 
 FOLDS = 3
 Indices = NDArray[np.intp]
@@ -45,6 +49,7 @@ class Dataset(Struct, frozen=True, dict=True):
     credit: str = ""
     kinds: dict[str, SlotKind] = {}  # of the slots whose kind the files or the recipe state
     unlabelled: Sequence[Turn] = ()
+    teacher: "Teacher | None" = None
 
     @cached_property
     def acts(self) -> tuple[str, ...]:
