@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from benchmarks.load import body_file, compact, dstc2_bodies, labelled_requests, replay, under_load
 from dialact import request as limits
 from dialact.artifact import locate, pack, read_file, unpack, write_file
-from dialact.service.answers import QUICK_TEXT_BYTES, QUICK_WORDS
+from dialact.service.http.answers import QUICK_TEXT_BYTES, QUICK_WORDS
 from dialact.service.settings import MAX_BATCH_TURNS, MAX_JSON_VALUES, MAX_RECOGNISER_VALUES
 from tests.running import free_port, nginx, serving
 

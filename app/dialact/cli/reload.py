@@ -12,7 +12,7 @@ _TIMEOUT_SECONDS = 120
 
 
 def _token(host: str, port: int | None) -> str:
-    from dialact.service.tokens import VARIABLE, given_token, token_file
+    from dialact.service.http.tokens import VARIABLE, given_token, token_file
 
     if token := given_token():
         return token
@@ -43,8 +43,8 @@ def reload(
     """Swap a running service's model. With no arguments, it reads its file again."""
     import httpx
 
+    from dialact.service.messages import Reloaded, ReloadRequest
     from dialact.service.problems import ErrorBody
-    from dialact.service.shapes import Reloaded, ReloadRequest
 
     url = (url or f"127.0.0.1:{port}").rstrip("/")
     try:

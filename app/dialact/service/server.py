@@ -12,16 +12,16 @@ import uvicorn
 import uvloop
 
 from dialact.errors import DialactError
-from dialact.service.answers import Answerer
-from dialact.service.app import create_app
-from dialact.service.gateway import Gateway
-from dialact.service.logs import configure_logs, log
-from dialact.service.metrics import Metrics
-from dialact.service.protocol import ShortCutProtocol
+from dialact.service.http.answers import Answerer
+from dialact.service.http.app import create_app
+from dialact.service.http.gateway import Gateway
+from dialact.service.http.protocol import ShortCutProtocol
+from dialact.service.http.tokens import admin_token
+from dialact.service.model.swaps import LiveModel
+from dialact.service.processes.logs import configure_logs, log
+from dialact.service.processes.metrics import Metrics
+from dialact.service.processes.supervisor import Heartbeat, Supervisor
 from dialact.service.settings import SHUTDOWN_SECONDS, Settings
-from dialact.service.supervisor import Heartbeat, Supervisor
-from dialact.service.swaps import LiveModel
-from dialact.service.tokens import admin_token
 
 # Longer than proxies keep idle connections, so that they are the ones to close them.
 _KEEP_ALIVE_SECONDS = 75

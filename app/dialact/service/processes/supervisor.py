@@ -12,10 +12,10 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from multiprocessing.process import BaseProcess
 
-from dialact.service.logs import log
-from dialact.service.metrics import Metrics
-from dialact.service.shared import shared_numbers
-from dialact.service.store import Store
+from dialact.service.model.store import Store
+from dialact.service.processes.logs import log
+from dialact.service.processes.metrics import Metrics
+from dialact.service.processes.shared import shared_numbers
 
 STUCK_SECONDS = 15
 _TICK_SECONDS = 0.1

@@ -12,11 +12,11 @@ from time import perf_counter
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from dialact.service.answers import Answerer
-from dialact.service.bodies import BodyReader, linger
-from dialact.service.logs import log
-from dialact.service.metrics import ROUTES, Metrics
+from dialact.service.http.answers import Answerer
+from dialact.service.http.bodies import BodyReader, linger
 from dialact.service.problems import CODES, HTTPError, http_error
+from dialact.service.processes.logs import log
+from dialact.service.processes.metrics import ROUTES, Metrics
 
 _SAFE_ID = re.compile(rb"[\w.:=-]{1,128}")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from dialact.service.shared import shared_numbers
+from dialact.service.processes.shared import shared_numbers
 
 Stamp = tuple[int, int, int, int] | None
 

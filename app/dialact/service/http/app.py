@@ -19,16 +19,16 @@ from starlette.exceptions import HTTPException
 
 from dialact.errors import TurnError
 from dialact.input.request import decode
-from dialact.service import openapi
-from dialact.service.answers import Answerer
-from dialact.service.metrics import Metrics
+from dialact.service.http import openapi
+from dialact.service.http.answers import Answerer
+from dialact.service.http.query import read_query
+from dialact.service.http.tokens import VARIABLE
+from dialact.service.messages import ReloadRequest, Status
+from dialact.service.model.swaps import LiveModel
 from dialact.service.problems import HTTPError
-from dialact.service.query import read_query
-from dialact.service.shapes import ReloadRequest, Status
-from dialact.service.swaps import LiveModel
-from dialact.service.tokens import VARIABLE
+from dialact.service.processes.metrics import Metrics
 
-_PAGE = Path(__file__).with_name("page.html")
+_PAGE = Path(__file__).parents[1] / "page" / "index.html"
 
 
 def _json(content: bytes) -> Response:

@@ -13,9 +13,9 @@ from dialact.errors import TurnError
 from dialact.input.intake import turn_of
 from dialact.input.request import Request, decode
 from dialact.input.turn import Turn
-from dialact.service.metrics import Metrics
+from dialact.service.model.swaps import LiveModel, Loaded
+from dialact.service.processes.metrics import Metrics
 from dialact.service.settings import MAX_BATCH_TURNS
-from dialact.service.swaps import LiveModel, Loaded
 
 T = TypeVar("T")
 Reader = Callable[[bytes], Turn]

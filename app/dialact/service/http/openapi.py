@@ -10,9 +10,9 @@ from fastapi.openapi.utils import get_openapi
 from dialact.input.recognisers import ENGINES
 from dialact.input.request import MAX_SYSTEM_ACT_CHARACTERS, Request
 from dialact.result import ModelCard, Result
+from dialact.service.messages import Batch, BatchResult, Reloaded, ReloadRequest, Status
 from dialact.service.problems import ErrorBody
 from dialact.service.settings import BODY_SECONDS, MAX_BODY_BYTES
-from dialact.service.shapes import Batch, BatchResult, Reloaded, ReloadRequest, Status
 
 Json = dict[str, Any]
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_state_path
 
-from dialact.service.logs import log
+from dialact.service.processes.logs import log
 
 VARIABLE = "DIALACT_ADMIN_TOKEN"
 

@@ -5,8 +5,8 @@ from functools import partial
 from dialact.errors import TurnError
 from dialact.input.recognisers import read_recogniser
 from dialact.input.turn import Turn
-from dialact.service.answers import Reader, read_request
-from dialact.service.bodies import check_values
+from dialact.service.http.answers import Reader, read_request
+from dialact.service.http.bodies import check_values
 from dialact.service.settings import MAX_RECOGNISER_VALUES
 
 _PARAMETERS = ("explain", "asr", "system_act")

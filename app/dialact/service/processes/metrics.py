@@ -21,7 +21,7 @@ from prometheus_client.registry import Collector
 
 from dialact.result import ModelId, Result
 from dialact.service.problems import CODES
-from dialact.service.shared import shared_numbers
+from dialact.service.processes.shared import shared_numbers
 
 ROUTES = ("/classify", "/classify/batch", "/reload", "other")
 MAX_COUNTED_ACTS = 2_000

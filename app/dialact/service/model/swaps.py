@@ -18,14 +18,14 @@ from typing import NamedTuple, TypeVar
 from dialact.artifact import locate, read_file
 from dialact.classifier import Classifier
 from dialact.errors import DialactError
-from dialact.service.catalogue import first_model, named_model
-from dialact.service.logs import log
-from dialact.service.metrics import Metrics, act_counters, extend_counted_acts
-from dialact.service.pacing import paced
+from dialact.service.messages import Reloaded, ReloadRequest
+from dialact.service.model.catalogue import first_model, named_model
+from dialact.service.model.pacing import paced
+from dialact.service.model.store import Release, Snapshot, Stamp, Store, stamp_of
 from dialact.service.problems import HTTPError
+from dialact.service.processes.logs import log
+from dialact.service.processes.metrics import Metrics, act_counters, extend_counted_acts
 from dialact.service.settings import Settings
-from dialact.service.shapes import Reloaded, ReloadRequest
-from dialact.service.store import Release, Snapshot, Stamp, Store, stamp_of
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ import time
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from dialact.service.gateway import Gateway
+from dialact.service.http.gateway import Gateway
 
 
 class ShortCutProtocol(HttpToolsProtocol):

@@ -1,0 +1,1 @@
+"""The served model, and how it is swapped in every worker at once."""
