@@ -184,6 +184,11 @@ def test_a_dstc_turn_prefers_batch_output_and_brings_its_system_act():
     assert best("dstc", {"input": {"live": DSTC["input"]["live"]}}) == "live words"
 
 
+def test_the_time_of_a_turn_joins_the_context_that_it_brings():
+    context = read_recogniser("dstc", DSTC, now="2027-01-14T15:45").context
+    assert (context.system_act, context.now.hour) == ((Item("request", "food"),), 15)
+
+
 @given(st.lists(st.lists(st.floats(0, 9), min_size=1, max_size=4), min_size=2, max_size=4))
 def test_joined_rivals_are_the_likeliest_of_all_combinations(scores):
     segments = [
@@ -310,7 +315,7 @@ def test_real_segments_join_to_the_jobs_own_transcript(resources):
 
 
 def test_a_real_dstc_call_is_read_turn_by_turn(resources):
-    with tarfile.open(resources / "data/dstc2/dstc2_test.tar.gz") as archive:
+    with tarfile.open(resources / "data/dstc2/dstc2_traindev.tar.gz") as archive:
         member = next(each for each in archive if each.name.endswith("log.json"))
         log = json.load(archive.extractfile(member))
     turns = [read_recogniser("dstc", turn) for turn in log["turns"]]

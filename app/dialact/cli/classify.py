@@ -44,6 +44,12 @@ def classify(
     system_act: Annotated[
         str | None, typer.Option(metavar="ACT", help="What the system said before every turn.")
     ] = None,
+    now: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TIME", help='When every turn was spoken, in ISO 8601, for "tomorrow".'
+        ),
+    ] = None,
     threshold: Annotated[
         float | None, typer.Option(metavar="P", help="The least probability that is accepted.")
     ] = None,
@@ -56,11 +62,13 @@ def classify(
     # A bad option is reported once, and not for every line.
     if asr is not None and asr not in ENGINES:
         raise typer.BadParameter(f"choose from {', '.join(ENGINES)}", param_hint="--asr")
-    turn_of(convert({"text": "", "context": {"system_act": system_act}}, Request))
+    options = {"system_act": system_act, "now": now}
+    context = {key: value for key, value in options.items() if value is not None}
+    turn_of(convert({"text": "", "context": context}, Request))
     classifier = Classifier.load(model, threshold=threshold)
 
     def answer(turn: str) -> None:
-        read = _read_turn(turn, asr, system_act, may_be_words=source is None)
+        read = _read_turn(turn, asr, context, may_be_words=source is None)
         result = classifier.classify_turn(read, explain=explain)
         _write([result] if json else _describe(result))
 
@@ -87,7 +95,7 @@ def _open(name: str) -> TextIO:
     return open(file, encoding="utf-8", errors="surrogateescape", closefd=file is name)
 
 
-def _read_turn(text: str, asr: str | None, system_act: str | None, *, may_be_words: bool) -> Turn:
+def _read_turn(text: str, asr: str | None, context: dict[str, str], *, may_be_words: bool) -> Turn:
     if len(text) > MAX_RECORD_CHARACTERS:
         raise TooLargeError(f"a turn may have at most {MAX_RECORD_CHARACTERS} characters")
     try:
@@ -95,13 +103,13 @@ def _read_turn(text: str, asr: str | None, system_act: str | None, *, may_be_wor
     except UnicodeError:
         raise TurnError("this is not UTF-8; save the input in that encoding") from None
     if asr is not None:
-        return read_recogniser(asr, data, system_act)
+        return read_recogniser(asr, data, **context)
     if may_be_words and not text.lstrip().startswith("{"):
         request = convert({"text": text}, LabelledRequest)
     else:
         request = decode(data, LabelledRequest)
-    if system_act is not None:
-        request.context = replace(request.context or RequestContext(), system_act=system_act)
+    if context:
+        request.context = replace(request.context or RequestContext(), **context)
     return turn_of(request)
 
 

@@ -40,7 +40,9 @@ _ADAPTERS: dict[str, Callable[[Any], dict[str, Any]]] = {
 ENGINES = tuple(_ADAPTERS)
 
 
-def read_recogniser(engine: str, payload: Payload, system_act: str | None = None) -> Turn:
+def read_recogniser(
+    engine: str, payload: Payload, system_act: str | None = None, now: str | None = None
+) -> Turn:
     """Read one result, or a list of one turn's messages, as JSON text or already parsed."""
     if engine not in _ADAPTERS:
         raise TurnError(
@@ -54,8 +56,9 @@ def read_recogniser(engine: str, payload: Payload, system_act: str | None = None
         hint = f"; it reads as {likely}" if likely else ""
         message = f"this is not {engine}'s JSON: {error.message}{hint}"
         raise TurnError(message, field=error.field) from None
-    if system_act is not None:
-        request["context"] = {"system_act": system_act}
+    for key, value in ("system_act", system_act), ("now", now):
+        if value is not None:
+            request.setdefault("context", {})[key] = value
     return turn_of(convert(request, Request))
 
 
