@@ -111,7 +111,9 @@ def test_parses_agree_with_a_brute_force_search(size, vocabulary, grammars):
                 nodes = [slot.node for slot in parse.slots]
                 spans = tuple((f"[{node.net}]", node.start, node.end) for node in nodes)
                 assert (tuple(slot.frame for slot in parse.slots), spans) in expected
-                for node in (below for root in nodes for below in root.walk()):
+                while nodes:
+                    node = nodes.pop()
+                    nodes += node.children
                     assert node.end in ends(f"[{node.net}]", node.start)
     assert parsed > grammars * 4
 

@@ -54,7 +54,7 @@ def test_the_restaurant_grammar_has_no_warnings(rules):
 def test_ordinary_sentences_are_read_and_covered(rules, text, semantics):
     match = rules.interpret(turn(text))
     assert (match.act, match.items) == read_semantics(semantics)
-    assert (match.coverage, match.support) == (1, 1)
+    assert match.coverage == 1
 
 
 @pytest.mark.parametrize("text", ["", "sdhf njdas", "um okay please"])
@@ -63,13 +63,14 @@ def test_silence_gibberish_and_filler_match_nothing(rules, text):
 
 
 def test_one_keyword_covers_little_of_an_unrelated_sentence(rules):
-    assert rules.interpret(turn("who won the french election last year")).coverage < 0.3
+    aside = turn("who won the french election last year")
+    assert rules.interpret(aside).coverage < 0.3
+    assert rules.interpret(aside, least_coverage=0.3) is None
 
 
 def test_hypotheses_pool_their_probability(rules):
     match = rules.interpret(turn({"goodbye": 0.4, "thai food": 0.35, "thai food zork": 0.25}))
     assert match.items == (Item("inform", "food", "thai"),)
-    assert match.support == pytest.approx(0.6)
     assert match.coverage == pytest.approx((0.35 + 0.25 * 2 / 3) / 0.6)
     assert "[Food] ( THAI ) FOOD" in match.trace
 

@@ -1,13 +1,13 @@
 """Parses a turn's hypotheses and lets them vote."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from dialact.acts import NULL, Item, Reading
 from dialact.errors import TooLargeError
-from dialact.input.tokens import words_of
+from dialact.input.tokens import Words, words_of
 from dialact.input.turn import Turn
 from dialact.rules.convention import Convention
 from dialact.rules.phoenix import Parse, Parser, format_parse, read_grammar
@@ -22,15 +22,14 @@ LEAST_WEIGHT = 0.1
 class RuleMatch(Struct, frozen=True):
     """The rules' reading of a turn.
 
-    `support` is the share of the probability that reads this way, among the hypotheses parsed.
-    `coverage` is the share of those hypotheses' words that their parses cover, weighted by
-    probability. `trace` is Phoenix's output for the likeliest of them.
+    `coverage` is the share of the words that are covered in the hypotheses that read this way,
+    weighted by probability. `trace` is Phoenix's output for the likeliest of them.
     """
 
     act: str
     items: tuple[Item, ...]
     coverage: float
-    support: float
+    best_coverage: float  # of the best hypothesis, however that reads
     trace: str
 
 
@@ -45,7 +44,9 @@ class _Vote(NamedTuple):
 class Rules:
     """A grammar, given as the texts of its files, that reads turns. Threads can share it."""
 
-    def __init__(self, sources: Mapping[str, str]) -> None:
+    def __init__(
+        self, sources: Mapping[str, str], words_of: Callable[[str], Words] = words_of
+    ) -> None:
         grammar = read_grammar(sources)
         self._parser = Parser(grammar, words_of)
         self._convention = Convention(grammar)
@@ -59,9 +60,18 @@ class Rules:
             return False
         return next(self._votes(turn)).coverage >= least
 
-    def interpret(self, turn: Turn) -> RuleMatch | None:
-        """The reading with most weight behind it, or None if the turn matches no rule."""
-        votes = list(self._votes(turn))
+    def interpret(self, turn: Turn, least_coverage: float = 0.0) -> RuleMatch | None:
+        """The reading with most weight behind it, or None if the turn matches no rule.
+
+        A turn whose best hypothesis has less than `least_coverage` is given up early.
+        """
+        if sum([word in self.words for word in turn.words]) < least_coverage * len(turn.words):
+            return None
+        voting = self._votes(turn)
+        votes = [next(voting)]
+        if votes[0].coverage < least_coverage:
+            return None
+        votes += voting
         acts: dict[str, float] = {}
         readings: dict[Reading, float] = {}
         for vote in votes:
@@ -78,7 +88,7 @@ class Rules:
             act=act,
             items=winner.items,
             coverage=sum(vote.prob * vote.coverage for vote in behind) / prob,
-            support=prob / sum(vote.prob for vote in votes),
+            best_coverage=votes[0].coverage,
             trace=format_parse(behind[0].parse),
         )
 

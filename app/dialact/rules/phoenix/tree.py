@@ -1,7 +1,5 @@
 """What the parser returns."""
 
-from collections.abc import Iterator
-
 import msgspec
 
 from dialact.rules.phoenix.grammar import END, START
@@ -14,14 +12,6 @@ class Node(msgspec.Struct, frozen=True):
     start: int
     end: int
     children: tuple["Node", ...]
-
-    def walk(self) -> Iterator["Node"]:
-        """This node and all below it, in reading order."""
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            yield node
-            pending += reversed(node.children)
 
 
 class Slot(msgspec.Struct, frozen=True):
