@@ -13,11 +13,12 @@ from dialact.features import FeatureSettings
 from dialact.input.intake import turn_of
 from dialact.input.request import Request
 from dialact_training.data.readers import read_labelled
+from dialact_training.fitting.acts import Labelled
 from dialact_training.fitting.matrix import fit_matrix
 from dialact_training.learners.defaults import default_learner
 from dialact_training.learners.dropout import Dropout
+from dialact_training.learners.hidden_layer import HiddenLayer
 from dialact_training.learners.log_linear import LogLinear
-from dialact_training.learners.neural import Neural
 from dialact_training.learners.readings import Readings
 from dialact_training.recipe import Recipe
 from dialact_training.train import train
@@ -82,7 +83,7 @@ def test_many_classes_are_told_apart_within_the_limit_on_weights(data_of):
     names = ["".join(chance.choices("abcdefghijklmnop", k=6)) for _ in range(150)]
     frames = ("please {}", "i want {}", "{} now")
     data = data_of({name: [frame.format(name) for frame in frames] for name in names})
-    model = fit(data, Dropout(alpha=0.5, max_weights=5000))
+    model = fit(data, Dropout(inverse_step=0.5, max_weights=5000))
     assert 4000 < model.card.nonzero_weights <= 5000 + 150  # each act also has its bias
     assert [model.classify(f"give me {name}").act for name in names] == names
 
@@ -102,9 +103,10 @@ def test_without_dropout_or_margin_the_fit_is_maximum_likelihood(data_of):
     data = data_of(lines)
     learner = Dropout(features=FeatureSettings(("best_words",)), rate=0)
     columns, matrix = fit_matrix([example.turn for example in data.train], learner.features)
-    # The margin shrinks with the step, so a large alpha all but removes it.
-    (model,) = learner.path(columns)(matrix, data.labels(data.train), [100.0])
-    probs = softmax(model.scores(matrix[[0, -1]], 3), axis=1)
+    # The margin shrinks with the step, so a short step all but removes it.
+    rows = Labelled(matrix, data.labels(data.train), np.arange(3))
+    (model,) = learner.fitter(columns)(rows, [100.0])
+    probs = softmax(model.scores(matrix[[0, -1]]), axis=1)
     assert probs == pytest.approx(np.array(list(counts.values())) / 1000, abs=0.01)
 
 
@@ -137,7 +139,9 @@ def test_plenty_of_recogniser_output_gets_the_sparse_model(data_of):
 
 def test_plenty_of_conversation_gets_the_network(data_of):
     line = {"text": "right", "context": {"previous_text": "so we agree"}}
-    assert isinstance(default_learner(data_of([line | {"act": a} for a in "ab" * 200])), Neural)
+    assert isinstance(
+        default_learner(data_of([line | {"act": a} for a in "ab" * 200])), HiddenLayer
+    )
 
 
 def test_rasa_entities_give_a_model_of_items_that_knows_the_lookup(tmp_path):

@@ -14,7 +14,8 @@ from dialact.errors import DataError
 from dialact.features import FeatureSettings
 from dialact.input.turn import Hypothesis, Turn
 from dialact_training.data.dataset import Dataset, Example, folds
-from dialact_training.fitting.tuning import Linear, cross_validate
+from dialact_training.fitting.acts import ActTask, Candidate
+from dialact_training.fitting.frame import try_settings
 from dialact_training.learners.classic.svm import Svm, fit_sigmoid
 from dialact_training.learners.log_linear import LogLinear
 from dialact_training.solver import PenaltyName
@@ -67,7 +68,7 @@ def test_each_model_learns_the_cues_and_how_far_to_trust_them(learner):
 def test_scores_on_dev_are_the_served_scores(kind):
     data = Dataset(examples(90), examples(40, seed=1))
     fitted = kind(features=WORDS, alpha=0.01).fit(data)
-    assert fitted.details.keys() == {"alpha", "features"}
+    assert [trial["alpha"] for trial in fitted.details["trials"]] == [0.01]
     for example, scores in zip(data.dev, fitted.held_out, strict=True):
         assert fitted.scorer.score(example.turn).acts == pytest.approx(scores.acts, abs=1e-5)
 
@@ -105,12 +106,12 @@ def test_no_turn_is_scored_by_a_model_that_saw_its_call():
     train = examples(60)
     calls = np.unique([example.group for example in train], return_inverse=True)[1]
 
-    def remember_calls(matrix, labels, alphas):
-        yield Linear(np.arange(2), np.vstack([np.zeros(12), matrix.sum(axis=0)]), np.zeros(2))
+    def remember_calls(rows, settings):
+        yield Candidate(np.c_[np.zeros(12), rows.matrix.sum(axis=0)], np.zeros(2))
 
     matrix, labels = csr_array(np.eye(12)[calls]), np.arange(60) % 2
-    (trial,) = cross_validate(remember_calls, matrix, labels, folds(train), [1.0])
-    assert trial.nonzeros == 8
+    (trial,) = try_settings(ActTask(remember_calls, matrix, labels), [1.0], folds(train))
+    assert trial.size == 8
     assert not trial.scores.any()
 
 

@@ -20,11 +20,11 @@ from dialact.scorers import Scores
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.learners import AnyLearner, Fitted
 from dialact_training.learners.classic.boostexter import BoosTexter, stumps
-from dialact_training.learners.classic.combiners import LinearCombination, Mlp, Voting
+from dialact_training.learners.classic.combiners import LinearCombination, Perceptron, Voting
 from dialact_training.learners.classic.cue_phrases import CuePhrases
 from dialact_training.learners.classic.maxent import MaxEnt
 from dialact_training.learners.classic.mini_lm import MiniLm
-from dialact_training.learners.neural import Neural
+from dialact_training.learners.hidden_layer import HiddenLayer
 from dialact_training.recipe import Recipe
 from dialact_training.train import train
 
@@ -122,9 +122,9 @@ def test_two_examples_are_enough_to_train(kind):
     assert Classifier.from_bytes(build(kind, data)).acts == ("affirm", "null")
 
 
-@pytest.mark.parametrize("learner", [BoosTexter, MaxEnt, Neural])
+@pytest.mark.parametrize("learner", [BoosTexter, MaxEnt, HiddenLayer])
 def test_features_that_no_turn_has_are_named(learner):
-    with pytest.raises(DataError, match="no features of timing"):
+    with pytest.raises(DataError, match="no feature of timing"):
         learner(features=FeatureSettings(("timing",))).fit(Dataset(sentences()))
 
 
@@ -208,7 +208,7 @@ def test_maxent_reads_the_posters_example_as_the_poster_does():
 def test_the_network_learns_what_no_single_feature_tells():
     labels = {"a c": "same", "b d": "same", "a d": "mixed", "b c": "mixed"}
     examples = [example(text, act) for text, act in labels.items()]
-    learner = Neural(features=FeatureSettings(("best_words",), order=1))
+    learner = HiddenLayer(features=FeatureSettings(("best_words",), order=1))
     fitted = learner.fit(Dataset(examples * 10, examples))
     assert [fitted.scorer.acts[each.acts.argmax()] for each in fitted.held_out] == [
         *labels.values()
@@ -239,7 +239,7 @@ def test_the_linear_combination_leans_on_the_member_that_knows():
 
 def test_the_perceptron_learns_what_no_weighted_mean_can():
     first, second = np.random.default_rng(0).integers(2, size=(2, 900))
-    _, predicted = combine(Mlp, first ^ second, 0.1 + 0.8 * first, 0.1 + 0.8 * second)
+    _, predicted = combine(Perceptron, first ^ second, 0.1 + 0.8 * first, 0.1 + 0.8 * second)
     assert (predicted == first ^ second).all()
 
 

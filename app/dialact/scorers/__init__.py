@@ -3,8 +3,8 @@
 from dialact.scorers.base import Scorer, Scores
 from dialact.scorers.combined import MixtureScorer, PerceptronScorer, VotingScorer
 from dialact.scorers.cues import CueScorer
+from dialact.scorers.hidden_layer import HiddenLayerScorer
 from dialact.scorers.linear import LinearScorer
-from dialact.scorers.neural import NeuralScorer
 from dialact.scorers.readings import ReadingScorer
 
 __all__ = ["AnyScorer", "Scorer", "Scores"]
@@ -13,7 +13,7 @@ AnyScorer = (
     ReadingScorer
     | LinearScorer
     | CueScorer
-    | NeuralScorer
+    | HiddenLayerScorer
     | VotingScorer
     | MixtureScorer
     | PerceptronScorer

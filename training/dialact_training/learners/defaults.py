@@ -10,8 +10,8 @@ from dialact.input.turn import Turn
 from dialact_training.data.dataset import Dataset
 from dialact_training.learners import AnyLearner
 from dialact_training.learners.dropout import TEXT_FEATURES, Dropout
+from dialact_training.learners.hidden_layer import HiddenLayer
 from dialact_training.learners.log_linear import LogLinear
-from dialact_training.learners.neural import Neural
 from dialact_training.learners.readings import Readings
 
 MAX_ACTS = 2_000
@@ -35,7 +35,7 @@ def default_learner(data: Dataset) -> AnyLearner:
             return Readings(features=_extended(Readings().features, turns))
         return Readings(features=_extended(TEXT_FEATURES, turns), rates=_TEXT_RATES)
     if plenty and _most([turn.context.previous_words is not None for turn in turns]):
-        return Neural()
+        return HiddenLayer()
     if recognised:
         return LogLinear(features=_extended(LogLinear().features, turns))
     min_count = 1 + len(turns) // _TURNS_PER_COUNT

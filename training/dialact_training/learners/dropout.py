@@ -10,25 +10,24 @@ from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, field
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
 from dialact.features import FeatureSettings
 from dialact.scorers.base import Floats
 from dialact_training.data.dataset import Indices
-from dialact_training.fitting.calibration import fit_scale
+from dialact_training.fitting.acts import Candidate, Fitter, Labelled
 from dialact_training.fitting.matrix import Columns
-from dialact_training.fitting.tuning import Linear, Path
-from dialact_training.learners.linear import LinearLearner
+from dialact_training.learners.base import ActLearner
 from dialact_training.solver.compiled import compiled
 
 TEXT_FEATURES = FeatureSettings(
     ("nbest_words", "characters", "stem_pairs", "edges"), order=2, per_length=True
 )
 
-# The first step is 1 / alpha long, and the margin grows with it.
-_ALPHAS = (2.0, 0.5, 0.125)
+# One over the length of the first step. The margin grows with the step.
+_INVERSE_STEPS = (2.0, 0.5, 0.125)
 _MARGIN_PER_STEP = 1.5
 _STEPS = 200_000
 _LEAST_PASSES, _MOST_PASSES = 8, 150
@@ -101,32 +100,41 @@ def _strongest(sizes: NDArray[Any], count: int) -> NDArray[np.bool_]:
     return np.asarray(sizes > cut)
 
 
-class Dropout(LinearLearner, tag="dropout", kw_only=True):
+class Dropout(ActLearner, tag="dropout", kw_only=True):
     features: FeatureSettings = TEXT_FEATURES
+    min_count: Annotated[int, Meta(ge=1)] = 1  # of turns in which a feature must occur
+    # Tuned if absent. Recipes call it alpha, since it restrains the weights as a penalty would.
+    inverse_step: Annotated[float, Meta(gt=0, le=1e6)] | None = field(default=None, name="alpha")
     rate: Annotated[float, Meta(ge=0, le=0.95)] = 0.65  # the share of features hidden in a step
     max_weights: Annotated[int, Meta(ge=1)] = 600_000  # the smallest of any more are dropped
 
-    def alphas(self) -> Sequence[float]:
-        return _ALPHAS if self.alpha is None else (self.alpha,)
+    tuned = "alpha"
+    by_log_loss = True
 
-    def path(self, columns: Columns) -> Path:
+    def feature_settings(self) -> FeatureSettings:
+        return self.features
+
+    def least_count(self, turns: int) -> int:
+        return self.min_count
+
+    def settings(self) -> Sequence[float]:
+        return _INVERSE_STEPS if self.inverse_step is None else (self.inverse_step,)
+
+    def fitter(self, columns: Columns) -> Fitter:
         return partial(self._fits, np.array(columns.feature_sets()))
 
-    def calibrate(self, scores: Floats, labels: Indices) -> tuple[Floats, Floats]:
-        return np.full(scores.shape[1], fit_scale(scores, labels)), np.zeros(scores.shape[1])
-
     def _fits(
-        self, names: NDArray[np.str_], matrix: csr_array, labels: Indices, alphas: Sequence[float]
-    ) -> Iterator[Linear]:
-        acts, labels = np.unique(labels, return_inverse=True)
+        self, names: NDArray[np.str_], rows: Labelled, inverse_steps: Sequence[float]
+    ) -> Iterator[Candidate]:
+        matrix, labels, acts = rows
         scales = _column_scales(matrix, names)
         used = np.flatnonzero(scales)
         constant = csr_array(np.full((len(labels), 1), _BIAS))
         scaled = hstack([matrix[:, used] * scales[used], constant], "csr", np.float32)
         occurrences = np.bincount(scaled.indices)[:-1]
 
-        def model(alpha: float) -> Linear:
-            fitted = self._fit(scaled, labels, 1 / alpha)
+        def model(inverse_step: float) -> Candidate:
+            fitted = self._fit(scaled, labels, 1 / inverse_step)
             influence = np.square(fitted[:-1]).sum(axis=1) * np.sqrt(occurrences)
             kept = np.flatnonzero(_strongest(influence, _MOST_FEATURES))
             bias, fitted = _BIAS * fitted[-1], fitted[kept]
@@ -135,9 +143,9 @@ class Dropout(LinearLearner, tag="dropout", kw_only=True):
             fitted *= scales[used[kept], None]
             weights: NDArray[Any] = np.zeros((len(scales), len(acts)), np.float32)
             weights[used[kept]] = fitted
-            return Linear(acts, weights.T, bias)
+            return Candidate(weights, bias)
 
-        return map(model, alphas)
+        return map(model, inverse_steps)
 
     def _fit(self, matrix: csr_array, labels: Indices, step: float) -> Singles:
         """Stochastic gradient descent, with a step that shrinks to nothing."""

@@ -6,27 +6,51 @@ from typing import Annotated, Literal
 
 import numpy as np
 from msgspec import Meta, field
-from scipy.sparse import csr_array
 
-from dialact.scorers.base import Floats
+from dialact.features import FeatureSettings
 from dialact_training.data.dataset import Indices
-from dialact_training.fitting.calibration import fit_scale
+from dialact_training.fitting.acts import Candidate, Fitter, Labelled
 from dialact_training.fitting.matrix import Columns
-from dialact_training.fitting.tuning import Linear, Path
-from dialact_training.learners.linear import LinearLearner
+from dialact_training.learners.base import ActLearner
 from dialact_training.solver import PenaltyName, SparseLogLinear
 
+_SETS = ("nbest_words", "nbest_phones", "network_words", "system_act", "length", "first_word")
+# Half a decade apart. Even the first leaves a few dozen examples enough weights to be learned.
+_ALPHAS = (1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 1e-6)
 TOLERANCE = 0.1  # Held-out accuracy settles well before the solver's default is reached.
 
 
-def log_linear_path(
-    estimator: SparseLogLinear, matrix: csr_array, labels: Indices, alphas: Sequence[float]
-) -> Iterator[Linear]:
-    for model in estimator.path(matrix, labels, alphas):
-        yield Linear(model.classes_, model.coef_, model.intercept_)
+def log_linear_fits(
+    estimator: SparseLogLinear,
+    rows: Labelled,
+    alphas: Sequence[float],
+    repeats: Indices | None = None,
+) -> Iterator[Candidate]:
+    for model in estimator.path(rows.matrix, rows.labels, alphas, repeats):
+        yield Candidate(model.coef_.T, model.intercept_)
 
 
-class LogLinear(LinearLearner, tag="log_linear", kw_only=True):
+class Penalised(ActLearner, kw_only=True):
+    """A linear model with a penalty on its weights, whose strength is `alpha`."""
+
+    features: FeatureSettings = FeatureSettings(_SETS)
+    min_count: Annotated[int, Meta(ge=1)] = 1  # of turns in which a feature must occur
+    alpha: Annotated[float, Meta(gt=0, le=1e6)] | None = None  # tuned if absent
+
+    tuned = "alpha"
+    by_log_loss = True
+
+    def feature_settings(self) -> FeatureSettings:
+        return self.features
+
+    def least_count(self, turns: int) -> int:
+        return self.min_count
+
+    def settings(self) -> Sequence[float]:
+        return _ALPHAS if self.alpha is None else (self.alpha,)
+
+
+class LogLinear(Penalised, tag="log_linear", kw_only=True):
     penalty: PenaltyName = "elastic_net"
     l1_ratio: Annotated[float, Meta(ge=0, le=1)] = 0.5
     # For the group lassos: one feature set for one act, or one feature across all acts.
@@ -40,10 +64,10 @@ class LogLinear(LinearLearner, tag="log_linear", kw_only=True):
         if self.group_weights and self.penalty in ("none", "lasso", "ridge", "elastic_net"):
             raise ValueError(f"the penalty {self.penalty} has no groups to take group_weights")
 
-    def alphas(self) -> Sequence[float]:
-        return (0.0,) if self.penalty == "none" else super().alphas()
+    def settings(self) -> Sequence[float]:
+        return (0.0,) if self.penalty == "none" else super().settings()
 
-    def path(self, columns: Columns) -> Path:
+    def fitter(self, columns: Columns) -> Fitter:
         names, sets = np.unique(columns.feature_sets(), return_inverse=True)
         weights = np.array([self.group_weights.get(name, 1.0) for name in names])
         by_set = self.groups == "feature_sets"
@@ -54,7 +78,4 @@ class LogLinear(LinearLearner, tag="log_linear", kw_only=True):
             group_weights=weights if by_set else weights[sets],
             tol=TOLERANCE,
         )
-        return partial(log_linear_path, estimator)
-
-    def calibrate(self, scores: Floats, labels: Indices) -> tuple[Floats, Floats]:
-        return np.full(scores.shape[1], fit_scale(scores, labels)), np.zeros(scores.shape[1])
+        return partial(log_linear_fits, estimator)

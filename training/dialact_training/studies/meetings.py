@@ -17,7 +17,12 @@ from dialact_training.evaluation.metrics import calibration_error, wilson_interv
 from dialact_training.evaluation.report import plot, table
 from dialact_training.learners import Fitted, Learner
 from dialact_training.learners.classic.boostexter import BoosTexter
-from dialact_training.learners.classic.combiners import Combiner, LinearCombination, Mlp, Voting
+from dialact_training.learners.classic.combiners import (
+    Combiner,
+    LinearCombination,
+    Perceptron,
+    Voting,
+)
 from dialact_training.learners.classic.cue_phrases import CuePhrases
 from dialact_training.learners.classic.maxent import EDGES, MaxEnt
 from dialact_training.learners.classic.mini_lm import MiniLm
@@ -31,7 +36,7 @@ SYSTEMS: dict[str, Learner] = {
     "BoosTexter": BoosTexter(),
     "Voting": Voting(),
     "Linear combination": LinearCombination(),
-    "MLP": Mlp(),
+    "MLP": Perceptron(),
 }
 # Percent error on true words, then on recognised words with manual and automatic segments.
 _POSTER = {

@@ -4,7 +4,7 @@ A stump gives each act one score if its feature is absent and another if it is p
 of stumps is a linear model.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Annotated
 
@@ -16,8 +16,9 @@ from scipy.sparse import csr_array
 from dialact.features import FeatureSettings
 from dialact.scorers.base import Floats
 from dialact_training.data.dataset import Indices
+from dialact_training.fitting.acts import Candidate, Fitter, Labelled
 from dialact_training.fitting.matrix import Columns
-from dialact_training.learners.sweep import Candidate, Sweep
+from dialact_training.learners.base import ActLearner
 from dialact_training.solver.compiled import compiled
 
 _CHECKPOINTS = 8
@@ -92,25 +93,31 @@ def stumps(matrix: csr_array, targets: Floats) -> Iterator[tuple[int, Floats, Fl
         mass *= common
 
 
-class BoosTexter(Sweep, tag="boostexter"):
+class BoosTexter(ActLearner, tag="boostexter"):
     features: FeatureSettings = FeatureSettings(("bounded_words", "least_length"))
     rounds: Annotated[int, Meta(ge=1)] = 4000  # at most: held-out turns choose when to stop
+
+    tuned = "rounds"
 
     def feature_settings(self) -> FeatureSettings:
         return replace(self.features, scaling="presence")
 
-    def candidates(
-        self, columns: Columns, matrix: csr_array, targets: Floats
-    ) -> Iterator[Candidate]:
+    def settings(self) -> Sequence[float]:
+        return sorted({max(self.rounds * n // _CHECKPOINTS, 1) for n in range(1, _CHECKPOINTS + 1)})
+
+    def fitter(self, columns: Columns) -> Fitter:
+        return self._fits
+
+    def _fits(self, rows: Labelled, checkpoints: Sequence[float]) -> Iterator[Candidate]:
+        matrix, targets = rows.matrix, rows.targets()
         weights = np.zeros((matrix.shape[1], targets.shape[1]))
         bias = np.zeros(targets.shape[1])
-        checkpoints = {self.rounds * step // _CHECKPOINTS for step in range(1, _CHECKPOINTS + 1)}
         # A stump needs a yes or a no. In scoring, a doubtful feature counts by its posterior.
         likely = (matrix >= 0.5).astype(np.float64)
         commonest = np.argsort(-likely.sum(axis=0), kind="stable")[: _MOST_PAIRS // len(bias)]
-        rounds = islice(stumps(likely[:, commonest], targets), self.rounds)
+        rounds = islice(stumps(likely[:, commonest], targets), int(checkpoints[-1]))
         for number, (feature, if_absent, if_present) in enumerate(rounds, 1):
             weights[commonest[feature]] += if_present - if_absent
             bias += if_absent
             if number in checkpoints:
-                yield Candidate({"rounds": number}, weights.copy(), bias.copy())
+                yield Candidate(weights.copy(), bias.copy())

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, cast
 
 import numpy as np
 from msgspec import Meta
+from msgspec.structs import replace
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
@@ -19,8 +21,10 @@ from dialact.scorers.combined import (
     floored_log,
     perceptron,
 )
-from dialact_training.data.dataset import Dataset, Indices, folds
+from dialact_training.data.dataset import Dataset, Indices
+from dialact_training.fitting.acts import one_hot
 from dialact_training.fitting.calibration import fit_scale
+from dialact_training.fitting.frame import Task, tune
 from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.classic.boostexter import BoosTexter
 from dialact_training.learners.classic.cue_phrases import CuePhrases
@@ -28,7 +32,6 @@ from dialact_training.learners.classic.maxent import MaxEnt
 from dialact_training.learners.classic.mini_lm import MiniLm
 from dialact_training.learners.classic.svm import Svm
 from dialact_training.learners.log_linear import LogLinear
-from dialact_training.learners.sweep import one_hot
 
 Members = Annotated[
     tuple[MiniLm | CuePhrases | MaxEnt | BoosTexter | LogLinear | Svm, ...], Meta(min_length=1)
@@ -58,23 +61,34 @@ class Combiner(Learner):
         members: dict[str, Any] = {n: each.scorer for n, each in zip(names, fitted, strict=True)}
         probs = np.stack([[scores.acts for scores in each.held_out] for each in fitted], axis=1)
         labels = data.labels(data.held_out)
-        targets = one_hot(labels, len(data.acts))
-
-        def fit_on(turns: Indices, scale: float = 1.0) -> Combination:
-            turns = turns[labels[turns] >= 0]
-            parameters = self.parameters(probs[turns], targets[turns])
-            return self.scorer(data.acts, members, scale, **parameters)
-
         # The combination's own held-out scores need a further split of the members'.
-        scores = np.empty(targets.shape)
-        for rest, held in folds(data.held_out):
-            scores[held] = fit_on(rest).combine(probs[held])
+        task = _Combining(self, data.acts, members, probs, labels)
+        tuned = tune(task, [None], Dataset(data.held_out))
+        scores = tuned.best.scores
         scale = fit_scale(scores, labels)
         return Fitted(
-            cast(AnyScorer, fit_on(np.arange(len(labels)), scale)),
+            cast(AnyScorer, replace(tuned.model, scale=scale)),
             [Scores(row) for row in softmax(scale * scores, axis=1)],
             {name: each.details for name, each in zip(names, fitted, strict=True)},
         )
+
+
+@dataclass
+class _Combining(Task[None, Combination]):
+    combiner: Combiner
+    acts: tuple[str, ...]
+    members: dict[str, Any]
+    probs: Floats  # (turns, members, acts)
+    labels: Indices
+
+    def fit(self, rows: Indices, settings: Sequence[None]) -> list[Combination]:
+        rows = rows[self.labels[rows] >= 0]
+        targets = one_hot(self.labels[rows], len(self.acts))
+        parameters = self.combiner.parameters(self.probs[rows], targets)
+        return [self.combiner.scorer(self.acts, self.members, 1.0, **parameters)]
+
+    def score(self, model: Combination, rows: Indices) -> Floats:
+        return model.combine(self.probs[rows])
 
 
 class Voting(Combiner, tag="voting"):
@@ -96,7 +110,7 @@ class LinearCombination(Combiner, tag="linear_combination"):
         return {"shares": shares}
 
 
-class Mlp(Combiner, tag="mlp"):
+class Perceptron(Combiner, tag="mlp"):
     units: Annotated[int, Meta(ge=1, le=256)] = 16
     # The weight of half the squared distance from plain averaging, against the summed log loss.
     decay: Annotated[float, Meta(gt=0, le=1e6)] = 10.0

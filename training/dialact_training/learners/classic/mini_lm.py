@@ -4,7 +4,8 @@ The log probability that an interpolated model gives an utterance is linear in t
 n-gram counts, so the models are served as one linear scorer. docs/meetings.md has the weights.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -16,8 +17,9 @@ from dialact.features.edges import START
 from dialact.features.vocabulary import ROOT
 from dialact.scorers.base import Floats
 from dialact_training.data.dataset import Indices
+from dialact_training.fitting.acts import Candidate, Fitter, Labelled
 from dialact_training.fitting.matrix import Columns
-from dialact_training.learners.sweep import Candidate, Sweep
+from dialact_training.learners.base import ActLearner
 
 # Factors on the count that Witten-Bell smoothing reserves for the shorter history.
 _SMOOTHINGS = (8.0, 4.0, 2.0, 1.0)
@@ -70,8 +72,10 @@ def _witten_bell(ngrams: _Ngrams, counts: Floats, smoothing: float) -> Floats:
     return weights
 
 
-class MiniLm(Sweep, tag="mini_lm"):
+class MiniLm(ActLearner, tag="mini_lm"):
     order: Annotated[int, Meta(ge=1, le=6)] = 3
+
+    tuned = "smoothing"
 
     def feature_settings(self) -> FeatureSettings:
         return FeatureSettings(("language_model",), self.order, scaling="count")
@@ -79,16 +83,22 @@ class MiniLm(Sweep, tag="mini_lm"):
     def least_count(self, turns: int) -> int:
         return 1  # smoothing is estimated from the rare n-grams
 
-    def candidates(
-        self, columns: Columns, matrix: csr_array, targets: Floats
+    def settings(self) -> Sequence[float]:
+        return _SMOOTHINGS
+
+    def fitter(self, columns: Columns) -> Fitter:
+        return partial(self._fits, columns)
+
+    def _fits(
+        self, columns: Columns, rows: Labelled, smoothings: Sequence[float]
     ) -> Iterator[Candidate]:
-        ngrams = _Ngrams(columns.vocabulary)
+        ngrams, matrix, targets = _Ngrams(columns.vocabulary), rows.matrix, rows.targets()
         counts = np.zeros((len(columns.vocabulary), targets.shape[1]))
         # Every turn starts once, which tells what its counts were divided by.
         starts = matrix @ (columns.nodes == ngrams.start)
         counts[columns.nodes] = matrix.T @ (targets / starts[:, None])
         prior = (targets.sum(axis=0) + 1) / sum(targets.shape)
-        for smoothing in _SMOOTHINGS:
+        for smoothing in smoothings:
             weights = _witten_bell(ngrams, counts, smoothing)
             weights[ngrams.start] += np.log(prior)
-            yield Candidate({"smoothing": smoothing}, weights[columns.nodes], np.zeros_like(prior))
+            yield Candidate(weights[columns.nodes], np.zeros_like(prior))

@@ -1,34 +1,37 @@
 """A linear SVM for each act against the rest, with a sigmoid on each score (Platt 1999)."""
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, Literal
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.sparse import csr_array
 from scipy.special import expit
 from sklearn.svm import LinearSVC
 
 from dialact.scorers.base import Floats
 from dialact_training.data.dataset import Indices
+from dialact_training.fitting.acts import Candidate, Fitter, Labelled
+from dialact_training.fitting.calibration import Calibration
 from dialact_training.fitting.matrix import Columns
-from dialact_training.fitting.tuning import Linear, Path
-from dialact_training.learners.linear import LinearLearner
+from dialact_training.learners.log_linear import Penalised
 
 _TOLERANCE = 0.1  # LIBLINEAR's own default for its dual solver
 _LEAST_SLOPE = 0.1  # With few examples, a free slope can turn an act's SVM upside down.
 
 
-def svm_path(matrix: csr_array, labels: Indices, alphas: Sequence[float]) -> Iterator[Linear]:
+class _OneAgainstRest(Candidate, frozen=True):
+    link = "sigmoid"
+
+
+def svm_fits(rows: Labelled, alphas: Sequence[float]) -> Iterator[Candidate]:
     """Each minimises the mean squared hinge loss plus alpha |w|^2 / 2."""
     for alpha in alphas:
-        cost = 1 / (alpha * len(labels))
+        cost = 1 / (alpha * len(rows.labels))
         svm = LinearSVC(C=cost, dual=True, tol=_TOLERANCE, max_iter=100_000, random_state=0)
-        svm.fit(matrix, labels)
+        svm.fit(rows.matrix, rows.labels)
         weights, bias = svm.coef_, svm.intercept_
         if len(svm.classes_) == 2:  # One SVM then serves both.
             weights, bias = np.vstack([-weights, weights]), np.hstack([-bias, bias])
-        yield Linear(svm.classes_, weights, bias)
+        yield _OneAgainstRest(weights.T, bias)
 
 
 def fit_sigmoid(scores: Floats, is_act: Floats) -> tuple[float, float]:
@@ -49,18 +52,16 @@ def fit_sigmoid(scores: Floats, is_act: Floats) -> tuple[float, float]:
     return slope, offset
 
 
-class Svm(LinearLearner, tag="svm", kw_only=True):
-    link: ClassVar[Literal["softmax", "sigmoid"]] = "sigmoid"
+class Svm(Penalised, tag="svm", kw_only=True):
     # LIBLINEAR has one random generator for a process, so threads would not be repeatable.
-    prefer: ClassVar[Literal["threads", "processes"]] = "processes"
+    workers = "processes"
 
-    def path(self, columns: Columns) -> Path:
-        return svm_path
+    def fitter(self, columns: Columns) -> Fitter:
+        return svm_fits
 
-    def calibrate(self, scores: Floats, labels: Indices) -> tuple[Floats, Floats]:
+    def calibrate(self, scores: Floats, labels: Indices) -> Calibration:
         lines = [
             fit_sigmoid(scores[known, act], (labels[known] == act).astype(float))
             for act, known in enumerate(np.isfinite(scores).T)
         ]
-        factors, offsets = np.array(lines).T
-        return factors, offsets
+        return Calibration(*np.array(lines).T)

@@ -6,20 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 from scipy.stats import ttest_rel
 from sklearn.base import clone
 
 from dialact.features import FeatureSettings
 from dialact.scorers.base import Floats
 from dialact_training.data.dataset import Dataset, Example, Indices, folds
+from dialact_training.fitting.acts import ActModel, ActTask, Candidate, Fitter, Labelled
+from dialact_training.fitting.frame import Trial, try_settings
 from dialact_training.fitting.matrix import apply_matrix, fit_matrix
-from dialact_training.fitting.tuning import Linear, Path, Trial, cross_validate
-from dialact_training.learners.classic.svm import Svm, svm_path
-from dialact_training.learners.log_linear import log_linear_path
+from dialact_training.learners.classic.svm import Svm, svm_fits
+from dialact_training.learners.log_linear import log_linear_fits
 from dialact_training.solver import SparseLogLinear
 
 Hits = NDArray[np.bool_]  # for each test turn, whether its act was predicted
+Trials = list[Trial[float, ActModel]]
 
 # Each is a group of the group lasso, as in the paper, which counts context with the network.
 SOURCES = {
@@ -83,20 +84,12 @@ def p_value(ours: Hits, theirs: Hits) -> float:
     return float(ttest_rel(ours.astype(float), theirs.astype(float)).pvalue)
 
 
-def _most_accurate(trials: Sequence[Trial]) -> Trial:
-    return max(trials, key=lambda trial: trial.accuracy)
-
-
-def _weighted_path(
-    estimator: SparseLogLinear,
-    group_weights: Floats,
-    matrix: csr_array,
-    labels: Indices,
-    alphas: Sequence[float],
-) -> Iterator[Linear]:
+def _weighted_fits(
+    estimator: SparseLogLinear, group_weights: Floats, rows: Labelled, alphas: Sequence[float]
+) -> Iterator[Candidate]:
     """A fold may lack a rare class, and then must not be given its weights."""
-    weighted = clone(estimator).set_params(group_weights=group_weights[:, np.unique(labels)])
-    return log_linear_path(weighted, matrix, labels, alphas)
+    weighted = clone(estimator).set_params(group_weights=group_weights[:, rows.acts])
+    return log_linear_fits(weighted, rows, alphas)
 
 
 class Experiment:
@@ -125,7 +118,7 @@ class Experiment:
             first = alphas[:_PLOTTED_POINTS] if plotted else alphas
             trials = self.cross_validate(model, features, first, stop_early=not plotted)
             # Folds stop when their loss levels off, which can be short of the peak in accuracy.
-            while len(trials) < len(alphas) and _most_accurate(trials) is trials[-1]:
+            while len(trials) < len(alphas) and max(trials, key=self.accuracy) is trials[-1]:
                 trials += self.cross_validate(model, features, [alphas[len(trials)]])
             self._outcomes[model, features] = self.fit_best(model, features, trials)
         return self._outcomes[model, features]
@@ -138,50 +131,46 @@ class Experiment:
         group_weights: Floats | None = None,
         *,
         stop_early: bool = True,
-    ) -> list[Trial]:
-        return cross_validate(
-            self._path(model, features, group_weights),
-            self._training(features),
-            self.labels,
-            self._splits,
-            alphas,
-            stop_early=stop_early,
-            prefer=Svm.prefer if model == "SVM" else "threads",
-        )
+    ) -> Trials:
+        task = self._task(model, features, group_weights)
+        return try_settings(task, alphas, self._splits, stop_early=stop_early)
+
+    def accuracy(self, trial: Trial[float, ActModel]) -> float:
+        return float((trial.scores.argmax(axis=1) == self.labels).mean())
 
     def fit_best(
-        self, model: str, features: str, trials: list[Trial], group_weights: Floats | None = None
+        self, model: str, features: str, trials: Trials, group_weights: Floats | None = None
     ) -> Outcome:
         """Fit all training turns at the most accurate trial's strength, and score the test."""
-        best = _most_accurate(trials)
-        path = self._path(model, features, group_weights)
-        (fitted,) = path(self._training(features), self.labels, [best.alpha])
+        best = max(trials, key=self.accuracy)
+        task = self._task(model, features, group_weights)
+        (fitted,) = task.fit(np.arange(len(self.labels)), [best.setting])
         scores = fitted.scores(self._test_matrix[:, self._columns(features)], len(self.acts))
         if model == "SVM":
-            factors, offsets = Svm().calibrate(best.scores, self.labels)
-            scores = factors * scores + offsets
+            scores = Svm().calibrate(best.scores, self.labels).apply(scores)
         return Outcome(
-            curve=[Point(trial.alpha, trial.accuracy, trial.nonzeros) for trial in trials],
-            chosen=Point(best.alpha, best.accuracy, best.nonzeros),
+            curve=[Point(trial.setting, self.accuracy(trial), trial.size) for trial in trials],
+            chosen=Point(best.setting, self.accuracy(best), best.size),
             hits=scores.argmax(axis=1) == self.test_labels,
-            nonzeros=int(np.count_nonzero(fitted.weights)),
-            features_used=int(fitted.weights.any(axis=0).sum()),
+            nonzeros=task.size(fitted),
+            features_used=int(fitted.candidate.weights.any(axis=1).sum()),
         )
 
     def _columns(self, features: str) -> Indices:
         return np.flatnonzero(np.isin(self._sources, features.split(" + ")))
 
-    def _training(self, features: str) -> csr_array:
-        return self._matrix[:, self._columns(features)]
-
-    def _path(self, model: str, features: str, group_weights: Floats | None) -> Path:
+    def _task(self, model: str, features: str, group_weights: Floats | None) -> ActTask:
+        matrix = self._matrix[:, self._columns(features)]
         if model == "SVM":
-            return svm_path
+            return ActTask(svm_fits, matrix, self.labels, workers=Svm.workers)
+        return ActTask(self._fitter(model, features, group_weights), matrix, self.labels)
+
+    def _fitter(self, model: str, features: str, group_weights: Floats | None) -> Fitter:
         estimator = SparseLogLinear(tol=_TOLERANCE).set_params(**MODELS[model].settings)
         if MODELS[model].by_source:
             names = features.split(" + ")
             groups = [names.index(source) for source in self._sources[self._columns(features)]]
             estimator.set_params(groups=np.array(groups))
         if group_weights is not None:
-            return partial(_weighted_path, estimator, group_weights)
-        return partial(log_linear_path, estimator)
+            return partial(_weighted_fits, estimator, group_weights)
+        return partial(log_linear_fits, estimator)

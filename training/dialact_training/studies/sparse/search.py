@@ -46,7 +46,7 @@ def search_strengths(experiment: Experiment) -> tuple[dict[Setting, float], Outc
                     break
                 weights = setting.group_weights(sizes)
                 trials = experiment.cross_validate(_MODEL, COMBINED, [equal.chosen.alpha], weights)
-                tried[setting] = trials[0].accuracy
+                tried[setting] = experiment.accuracy(trials[0])
                 if tried[setting] > tried[best]:
                     best, best_trials = setting, trials
     if best_trials is None:

@@ -4,7 +4,7 @@ The layer learns what depends on several features at once, such as what "right" 
 pause and from a new speaker, without a feature for each combination.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -13,10 +13,12 @@ from scipy.sparse import csr_array, hstack
 
 from dialact.features import FeatureSettings
 from dialact.scorers.base import Floats
-from dialact.scorers.neural import NeuralScorer, act_scores
+from dialact.scorers.hidden_layer import HiddenLayerScorer, act_scores
 from dialact_training.data.dataset import Indices
+from dialact_training.fitting.acts import Candidate, Fitter, Labelled
+from dialact_training.fitting.calibration import Calibration
 from dialact_training.fitting.matrix import Columns
-from dialact_training.learners.sweep import Candidate, Sweep
+from dialact_training.learners.base import ActLearner
 from dialact_training.solver.compiled import compiled
 
 _SETS = (
@@ -78,26 +80,33 @@ class _Network(Candidate, frozen=True):
         return act_scores(super().scores(matrix), self.outward)
 
     def export(
-        self, acts: tuple[str, ...], features: FeatureSettings, columns: Columns, scale: float
-    ) -> NeuralScorer:
-        factors = np.r_[np.ones(len(self.outward)), np.full(len(acts), scale)]
+        self, acts: tuple[str, ...], features: FeatureSettings, columns: Columns, by: Calibration
+    ) -> HiddenLayerScorer:
+        factors = np.r_[np.ones(len(self.outward)), np.full(len(acts), by.scale)]
         table = columns.table((factors * self.weights).T, factors * self.bias, np.float16)
-        return NeuralScorer(acts, features, table, scale * self.outward)
+        return HiddenLayerScorer(acts, features, table, by.scale * self.outward)
 
 
-class Neural(Sweep, tag="neural"):
+class HiddenLayer(ActLearner, tag="neural"):
     features: FeatureSettings = FeatureSettings(_SETS, scaling="presence")
     units: Annotated[int, Meta(ge=1, le=256)] = 24
     passes: Annotated[int, Meta(ge=1)] = 6  # a small corpus gets more
 
+    tuned = "passes"
+
     def feature_settings(self) -> FeatureSettings:
         return self.features
 
-    def candidates(
-        self, columns: Columns, matrix: csr_array, targets: Floats
-    ) -> Iterator[Candidate]:
+    def settings(self) -> Sequence[float]:
+        return (self.passes,)
+
+    def fitter(self, columns: Columns) -> Fitter:
+        return lambda rows, settings: (self._fit(rows, int(passes)) for passes in settings)
+
+    def _fit(self, labelled: Labelled, passes: int) -> Candidate:
+        targets = labelled.targets()
         turns, acts = targets.shape
-        matrix = hstack([matrix, csr_array(np.ones((turns, 1)))], "csr")  # the bias
+        matrix = hstack([labelled.matrix, csr_array(np.ones((turns, 1)))], "csr")  # the bias
         random = np.random.default_rng(0)
         occurrences = np.bincount(matrix.indices, minlength=matrix.shape[1])
         spreads = _INWARD_SPREAD * np.sqrt(np.minimum(occurrences / _COMMON, 1))
@@ -105,7 +114,7 @@ class Neural(Sweep, tag="neural"):
         inward[:, : self.units] = random.normal(0, spreads[:, None], (len(spreads), self.units))
         outward = random.normal(0, _OUTWARD_SPREAD, (self.units, acts))
 
-        passes = max(self.passes, _LEAST_STEPS // turns)
+        passes = max(passes, _LEAST_STEPS // turns)
         for steps in np.linspace(_FIRST_STEP, 0, passes * turns).reshape(passes, turns):
             kept = np.flatnonzero(random.random(matrix.nnz, np.float32) < _KEPT_FEATURES)
             rows = (kept.searchsorted(matrix.indptr), matrix.indices[kept], matrix.data[kept])
@@ -113,4 +122,4 @@ class Neural(Sweep, tag="neural"):
             _descend(inward, outward, rows, targets, random.permutation(turns), steps, masks)
 
         inward = np.round(inward * _KEPT_FEATURES / _GRAIN) * _GRAIN
-        yield _Network({"features": len(inward) - 1}, inward[:-1], inward[-1], outward)
+        return _Network(inward[:-1], inward[-1], outward)

@@ -19,7 +19,7 @@ def act_scores(sums: Floats, outward: Floats) -> Floats:
     return scores
 
 
-class NeuralScorer(Scorer, tag="neural"):
+class HiddenLayerScorer(Scorer, tag="neural"):
     features: FeatureSettings
     weights: WeightTable  # a column for each hidden unit, then one for each act
     outward: NDArray[Any]  # (units, acts)
