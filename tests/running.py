@@ -38,7 +38,11 @@ def free_port():
 
 def environment(**variables):
     """This process's variables, without the developer's own settings for dialact."""
-    return {k: v for k, v in os.environ.items() if not k.startswith("DIALACT_")} | variables
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith("DIALACT_") or name == "DIALACT_TEACHER"  # the tests set that one
+    } | variables
 
 
 def dialact(*arguments, **variables):

@@ -2,6 +2,7 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
@@ -31,7 +32,28 @@ app.command()(train)
 app.command()(evaluate)
 app.command()(study)
 
-_TRAINING_PACKAGES = ("joblib", "matplotlib", "numba", "rich", "scipy", "sklearn", "yaml")
+_TRAINING_PACKAGES = (
+    *("hassil", "huggingface_hub", "joblib", "matplotlib", "numba", "onnxruntime", "rich"),
+    *("scipy", "sklearn", "threadpoolctl", "tokenizers", "yaml"),
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"dialact {version('dialact')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -41,7 +63,9 @@ def main() -> None:
         app(prog_name="dialact")
     except (DialactError, OSError) as error:
         sys.exit(f"dialact: {error}")
+    except MemoryError:
+        sys.exit("dialact: out of memory; allow the process more, or give it less data")
     except ModuleNotFoundError as error:
-        if error.name not in _TRAINING_PACKAGES:
+        if (package := (error.name or "").partition(".")[0]) not in _TRAINING_PACKAGES:
             raise
-        sys.exit(f"dialact: this needs {error.name}; install dialact with the extra `train`")
+        sys.exit(f"dialact: this needs {package}; install dialact with the extra `train`")
