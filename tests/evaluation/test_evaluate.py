@@ -1,3 +1,4 @@
+import csv
 import json
 import math
 import subprocess
@@ -91,6 +92,33 @@ def test_acceptance_is_told_apart_for_null_and_other_turns(evaluate):
 )
 def test_a_comparison_ends_in_a_plain_verdict(evaluate, model, other, verdict):
     assert evaluate(model, "--against", other).stdout.splitlines()[-1] == verdict
+
+
+def test_only_a_clearly_worse_model_fails(evaluate):
+    def code(model, other, *options):
+        return evaluate(model, "--against", other, *options).exit_code
+
+    pairs = [("poor", "good"), ("good", "poor"), ("good", "good")]
+    assert [code(*pair, "--fail-if-worse") for pair in pairs] == [1, 0, 0]
+    assert code("poor", "good") == 0
+    assert code("good", "good", "--fail-if-worse", "--threshold", "0.999") == 1  # refuses all
+    assert "needs --against" in evaluate("good", "--fail-if-worse").stderr
+
+
+def test_every_mistake_of_several_files_is_written_as_text(evaluate, tmp_path):
+    (tmp_path / "more.csv").write_text("text,label\n=hi hi(),007\n")
+    figures = json.loads(evaluate("good", "more.csv", "--json", "--errors", "wrong.csv").stdout)
+    assert counts(figures["wrong_and_accepted"]) == (5, 17)
+    with (tmp_path / "wrong.csv").open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    assert [row["accepted"] for row in rows] == ["True"] * 5 + ["False"]
+    assert (rows[0]["text"], rows[0]["true_act"]) == ("'=hi hi()", "'007")
+    assert "greet taken for leave" in evaluate("good").stdout
+
+
+def test_the_mistakes_never_replace_the_data(evaluate):
+    assert "would be lost" in evaluate("good", "--errors", "./test.csv").stderr
+    assert evaluate("good").exit_code == 0
 
 
 def test_a_label_stays_text_in_the_terminal_and_the_report(evaluate, tmp_path):

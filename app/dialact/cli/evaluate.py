@@ -14,8 +14,14 @@ from dialact.classifier import Classifier
 
 def evaluate(
     model: Annotated[str, typer.Argument(help="A bundled model's name, or a .dialact file.")],
-    data: Annotated[str, typer.Argument(help="A labelled file, or CORPUS[:SPLIT[:VIEW]].")],
+    data: Annotated[list[str], typer.Argument(help="Labelled files, or CORPUS[:SPLIT[:VIEW]].")],
     against: Annotated[str | None, typer.Option(help="A model to compare it with.")] = None,
+    fail_if_worse: Annotated[
+        bool, typer.Option("--fail-if-worse", help="Exit with 1 if it is clearly the worse model.")
+    ] = False,
+    errors: Annotated[
+        Path | None, typer.Option(metavar="FILE.csv", help="Write every mistake to this file.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print every figure as JSON.")] = False,
     report: Annotated[Path | None, typer.Option(help="A folder for a report with plots.")] = None,
     threshold: Annotated[
@@ -27,11 +33,18 @@ def evaluate(
     """Score a model on labelled turns, just as the service would answer them."""
     from dialact_training.data.corpora import load_data
     from dialact_training.evaluation import answer, compare, measure
+    from dialact_training.evaluation.mistakes import mistakes, write_mistakes
     from dialact_training.evaluation.tables import as_text, tables
 
+    if fail_if_worse and not against:
+        raise typer.BadParameter("needs --against MODEL", param_hint="--fail-if-worse")
+    inputs = [Path(name) for name in (model, *data, against or model)]
+    if errors and errors.exists() and any(p.exists() and p.samefile(errors) for p in inputs):
+        raise typer.BadParameter(f"{errors} is an input, and would be lost", param_hint="--errors")
     classifier = Classifier.load(model, threshold=threshold)
     rival = Classifier.load(against) if against else None
-    examples = load_data(data, "test", text_column=text_column, label_column=label_column).train
+    columns = {"text_column": text_column, "label_column": label_column}
+    examples = [e for each in data for e in load_data(each, "test", views=(), **columns).train]
     outcomes = answer(classifier, examples)
     figures, comparison, runs = measure(outcomes), None, {model: outcomes}
     if against and rival:
@@ -52,3 +65,9 @@ def evaluate(
         from dialact_training.evaluation.plots import write_report
 
         print(f"Wrote {write_report(report, figures, comparison, runs)}", file=sys.stderr)
+    if errors:
+        wrong = mistakes(outcomes)
+        write_mistakes(errors, wrong)
+        print(f"Wrote {len(wrong):,} mistakes to {errors}", file=sys.stderr)
+    if fail_if_worse and comparison and comparison.worse:
+        raise typer.Exit(1)

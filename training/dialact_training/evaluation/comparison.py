@@ -24,7 +24,9 @@ class Difference(Struct, frozen=True):
 class Comparison(Struct, frozen=True):
     other: Evaluation
     differences: list[Difference]
+    acceptance: list[Difference]  # decides only where `differences` has nothing clear
     verdict: str
+    worse: bool  # whether the verdict finds the model worse on anything
 
 
 def _difference(name: str, pairs: Iterable[tuple[bool, bool]]) -> Difference:
@@ -34,9 +36,12 @@ def _difference(name: str, pairs: Iterable[tuple[bool, bool]]) -> Difference:
     return Difference(name, wins, losses, p_value)
 
 
-def _verdict(differences: list[Difference], model: str, other: str) -> str:
+def _clear(differences: list[Difference]) -> list[Difference]:
     # The measures share the allowance, or two tests would find a difference twice as often.
-    clear = [d for d in differences if d.p_value < SIGNIFICANCE / len(differences)]
+    return [d for d in differences if d.p_value < SIGNIFICANCE / len(differences)]
+
+
+def _verdict(clear: list[Difference], model: str, other: str) -> str:
     better = " and ".join(d.measure for d in clear if d.wins > d.losses)
     worse = " and ".join(d.measure for d in clear if d.wins < d.losses)
     if better and worse:
@@ -50,9 +55,19 @@ def compare(
     outcomes: Sequence[Outcome], others: Sequence[Outcome], names: tuple[str, str]
 ) -> Comparison:
     """Compare two models' outcomes of the same examples. `names` go into the verdict."""
-    pairs = zip(outcomes, others, strict=True)
+    pairs = list(zip(outcomes, others, strict=True))
     differences = [_difference("acts", ((a.act_right, b.act_right) for a, b in pairs))]
     if (ours := with_items(outcomes)) and (theirs := with_items(others)):
-        pairs = zip(ours, theirs, strict=True)
-        differences.append(_difference("items", ((a.items_right, b.items_right) for a, b in pairs)))
-    return Comparison(measure(others), differences, _verdict(differences, *names))
+        exact = ((a.items_right, b.items_right) for a, b in zip(ours, theirs, strict=True))
+        differences.append(_difference("items", exact))
+    safe = ((not a.wrong_and_accepted, not b.wrong_and_accepted) for a, b in pairs)
+    useful = (
+        (a.all_right and a.result.accepted, b.all_right and b.result.accepted) for a, b in pairs
+    )
+    acceptance = [
+        _difference("keeping wrong answers out", safe),
+        _difference("accepting right answers", useful),
+    ]
+    clear = _clear(differences) or _clear(acceptance)
+    worse = any(each.wins < each.losses for each in clear)
+    return Comparison(measure(others), differences, acceptance, _verdict(clear, *names), worse)

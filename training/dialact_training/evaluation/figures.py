@@ -7,13 +7,16 @@ from msgspec import Struct
 
 from dialact.acts import NULL
 from dialact.result import ModelId
+from dialact_training.evaluation.judging import Agreement, judge_spans, pooled
 from dialact_training.evaluation.metrics import (
     calibration_error,
-    item_scores,
     reliability,
     wilson_interval,
 )
+from dialact_training.evaluation.mistakes import Mistake, mistakes
 from dialact_training.evaluation.outcomes import Outcome, with_items
+
+_CONFIDENT_MISTAKES = 10
 
 
 class Share(Struct, frozen=True):
@@ -56,6 +59,23 @@ class ItemFigures(Struct, frozen=True):
     parse_calibration: Calibration | None
 
 
+class SlotFigures(Struct, frozen=True):
+    slot: str
+    values: int  # in the labels
+    precision: float | None  # None if the model never gave the slot
+    recall: float | None  # None if no turn has it
+    f1: float
+
+
+class SpanFigures(Struct, frozen=True):
+    """Of each slot with its words, on the turns whose labels place their values."""
+
+    precision: float
+    recall: float
+    f1: float
+    exact: Share | None  # the act too
+
+
 class Evaluation(Struct, frozen=True):
     """A figure is None where no turn counts towards it. In scope means not labelled `null`."""
 
@@ -66,6 +86,7 @@ class Evaluation(Struct, frozen=True):
     calibration: Calibration | None
     accepted: Share | None
     accuracy_accepted: Share | None
+    wrong_and_accepted: Share | None
     in_scope_accuracy: Share | None
     in_scope_accepted: Share | None
     in_scope_right_and_accepted: Share | None
@@ -73,8 +94,11 @@ class Evaluation(Struct, frozen=True):
     rules_answered: Share | None
     rules_accuracy: Share | None
     items: ItemFigures | None
+    spans: SpanFigures | None
     acts: list[ActFigures]
+    slots: list[SlotFigures]
     confusions: list[Confusion]
+    confident_mistakes: list[Mistake]
 
 
 def share(judgements: Iterable[bool]) -> Share | None:
@@ -110,7 +134,7 @@ def _act_figures(outcomes: Sequence[Outcome]) -> list[ActFigures]:
 def _item_figures(outcomes: Sequence[Outcome]) -> ItemFigures | None:
     if not outcomes:
         return None
-    scores = item_scores([o.items for o in outcomes], [o.true.items or () for o in outcomes])
+    scores = pooled(outcome.agreement for outcome in outcomes)
     return ItemFigures(
         precision=scores.precision,
         recall=scores.recall,
@@ -119,7 +143,7 @@ def _item_figures(outcomes: Sequence[Outcome]) -> ItemFigures | None:
         exact_with_items=share(o.items_right for o in outcomes if o.true.items),
         exact_accepted=share(o.items_right for o in outcomes if o.result.accepted),
         calibration=_calibration(
-            (scored.prob, item in (o.true.items or ()))
+            (scored.prob, item not in o.agreement.extra)
             for o in outcomes
             for scored, item in zip(o.result.items, o.items, strict=True)
         ),
@@ -129,11 +153,37 @@ def _item_figures(outcomes: Sequence[Outcome]) -> ItemFigures | None:
     )
 
 
+def _slot_figures(outcomes: Sequence[Outcome]) -> list[SlotFigures]:
+    parts = pooled(outcome.agreement for outcome in outcomes)
+    figures = []
+    for slot in {item.slot for part in parts for item in part if item.slot}:
+        own = Agreement(*([item for item in part if item.slot == slot] for part in parts))
+        values = len(own.right) + len(own.missed)
+        precision = own.precision if own.right or own.extra else None
+        figures.append(SlotFigures(slot, values, precision, own.recall if values else None, own.f1))
+    return sorted(figures, key=lambda each: (-each.values, each.slot))
+
+
+def _span_figures(outcomes: Sequence[Outcome]) -> SpanFigures | None:
+    if not any(outcome.true.spans for outcome in outcomes):
+        return None
+    # A turn without values has nothing to place, so it counts with those that place theirs.
+    placed = [
+        (outcome.act_right, judge_spans(outcome.true, outcome.result.items))
+        for outcome in outcomes
+        if outcome.true.spans is not None or not any(i.value for i in outcome.true.items or ())
+    ]
+    total = pooled(agreement for _, agreement in placed)
+    exact = share(act_right and agreement.exact for act_right, agreement in placed)
+    return SpanFigures(total.precision, total.recall, total.f1, exact)
+
+
 def measure(outcomes: Sequence[Outcome]) -> Evaluation:
     acts = _act_figures(outcomes)
     labelled = [figures.f1 for figures in acts if figures.turns]
     in_scope = [o for o in outcomes if o.true.act != NULL]
-    mistakes = Counter((o.true.act, o.result.act) for o in outcomes if not o.act_right)
+    itemised = with_items(outcomes)
+    confused = Counter((o.true.act, o.result.act) for o in outcomes if not o.act_right)
     return Evaluation(
         model=outcomes[0].result.model,
         turns=len(outcomes),
@@ -142,13 +192,17 @@ def measure(outcomes: Sequence[Outcome]) -> Evaluation:
         calibration=_calibration((o.result.confidence, o.act_right) for o in outcomes),
         accepted=share(o.result.accepted for o in outcomes),
         accuracy_accepted=share(o.act_right for o in outcomes if o.result.accepted),
+        wrong_and_accepted=share(o.wrong_and_accepted for o in outcomes),
         in_scope_accuracy=share(o.act_right for o in in_scope),
         in_scope_accepted=share(o.result.accepted for o in in_scope),
         in_scope_right_and_accepted=share(o.act_right and o.result.accepted for o in in_scope),
         null_refused=share(not o.result.accepted for o in outcomes if o.true.act == NULL),
         rules_answered=share(o.result.source == "rules" for o in outcomes),
         rules_accuracy=share(o.act_right for o in outcomes if o.result.source == "rules"),
-        items=_item_figures(with_items(outcomes)),
+        items=_item_figures(itemised),
+        spans=_span_figures(itemised),
         acts=acts,
-        confusions=[Confusion(*pair, turns) for pair, turns in mistakes.most_common()],
+        slots=_slot_figures(itemised),
+        confusions=[Confusion(*pair, turns) for pair, turns in confused.most_common()],
+        confident_mistakes=mistakes(outcomes)[:_CONFIDENT_MISTAKES],
     )

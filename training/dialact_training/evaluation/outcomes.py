@@ -1,17 +1,23 @@
 """A model's answers beside the true ones."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from dialact.acts import Item
-from dialact.classifier import Classifier
 from dialact.errors import DataError
 from dialact.result import Result
 from dialact_training.data.dataset import Example
+from dialact_training.evaluation.judging import Agreement, judge_items
 from dialact_training.progress import progress
 
+if TYPE_CHECKING:
+    from dialact.classifier import Classifier
 
-class Outcome(NamedTuple):
+
+@dataclass(frozen=True)
+class Outcome:
     true: Example
     result: Result
 
@@ -23,15 +29,26 @@ class Outcome(NamedTuple):
     def items(self) -> list[Item]:
         return [Item(item.act, item.slot, item.value) for item in self.result.items]
 
+    @cached_property
+    def agreement(self) -> Agreement:
+        return judge_items(self.true, self.result.items)
+
     @property
     def items_right(self) -> bool:
-        return set(self.items) == set(self.true.items or ())
+        return self.agreement.exact
+
+    @property
+    def judges_items(self) -> bool:
+        """Whether both the model and the label have items."""
+        return bool(self.result.parses) and self.true.items is not None
 
     @property
     def all_right(self) -> bool:
-        """The act, and the items if both the model and the labels have them."""
-        judged = self.result.parses and self.true.items is not None
-        return self.act_right and (not judged or self.items_right)
+        return self.act_right and (not self.judges_items or self.items_right)
+
+    @property
+    def wrong_and_accepted(self) -> bool:
+        return self.result.accepted and not self.all_right
 
     @property
     def certainty(self) -> float:
@@ -40,7 +57,7 @@ class Outcome(NamedTuple):
         return (parses[0].prob if parses else self.result.confidence) or 0.0
 
 
-def answer(classifier: Classifier, examples: Sequence[Example]) -> list[Outcome]:
+def answer(classifier: "Classifier", examples: Sequence[Example]) -> list[Outcome]:
     """Classify each example as the service would."""
     if not examples:
         raise DataError("there are no labelled turns to evaluate on")

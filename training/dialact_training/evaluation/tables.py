@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from dialact_training.evaluation.comparison import Comparison
 from dialact_training.evaluation.figures import Calibration, Evaluation, Share
+from dialact_training.evaluation.mistakes import Mistake
 
 _SHOWN_CONFUSIONS = 10
+_SHOWN_CHARACTERS = 60
 _ABSENT = "-"
 
 
@@ -34,6 +36,7 @@ def _summary(figures: Evaluation) -> dict[str, str]:
         "Calibration error": figures.calibration,
         "Accepted": figures.accepted,
         "Accuracy of accepted turns": figures.accuracy_accepted,
+        "Wrong and accepted, of all turns": figures.wrong_and_accepted,
     }
     if figures.null_refused:
         rows |= {
@@ -53,12 +56,28 @@ def _summary(figures: Evaluation) -> dict[str, str]:
             "Calibration error of items": items.calibration,
             "Calibration error of top parses": items.parse_calibration,
         }
+    if spans := figures.spans:
+        rows |= {"Slot F1": spans.f1, "Exact act and slots": spans.exact}
     if figures.rules_accuracy:
         rows |= {
             "Answered by rules": figures.rules_answered,
             "Accuracy of rules": figures.rules_accuracy,
         }
     return {name: _cell(figure) for name, figure in rows.items()}
+
+
+def _mistake_row(mistake: Mistake) -> tuple[str, ...]:
+    text = mistake.text
+    if len(text) > _SHOWN_CHARACTERS:
+        text = text[: _SHOWN_CHARACTERS - 3] + "..."
+    faults = [
+        f"{name} {items}"
+        for name, items in (("missed", mistake.missed), ("added", mistake.extra))
+        if items
+    ]
+    if mistake.true_act != mistake.given_act:
+        faults = [f"{mistake.true_act} taken for {mistake.given_act}"]
+    return f"{mistake.certainty:.3f}", "yes" if mistake.accepted else "no", text, "; ".join(faults)
 
 
 def tables(figures: Evaluation, comparison: Comparison | None) -> Iterator[Table]:
@@ -71,9 +90,21 @@ def tables(figures: Evaluation, comparison: Comparison | None) -> Iterator[Table
             for act in figures.acts
         ],
     )
+    if figures.slots:
+        yield Table(
+            "Slots",
+            ("Slot", "Values", "Precision", "Recall", "F1"),
+            [
+                (s.slot, f"{s.values:,}", _cell(s.precision), _cell(s.recall), _cell(s.f1))
+                for s in figures.slots
+            ],
+        )
     if worst := figures.confusions[:_SHOWN_CONFUSIONS]:
         rows = [(each.true, each.predicted, f"{each.turns:,}") for each in worst]
         yield Table("Worst confusions", ("True act", "Taken for", "Turns"), [*rows])
+    if wrong := figures.confident_mistakes:
+        header = ("Certainty", "Accepted", "Text", "Mistake")
+        yield Table("Most confident mistakes", header, list(map(_mistake_row, wrong)))
 
     models = [figures, comparison.other] if comparison else [figures]
     columns = [_summary(each) for each in models]
@@ -89,7 +120,7 @@ def tables(figures: Evaluation, comparison: Comparison | None) -> Iterator[Table
             ("Measure", "First", "Second", "p"),
             [
                 (each.measure, f"{each.wins:,}", f"{each.losses:,}", f"{each.p_value:.2g}")
-                for each in comparison.differences
+                for each in (*comparison.differences, *comparison.acceptance)
             ],
         )
 
