@@ -103,7 +103,7 @@ def test_a_file_of_bad_rows_is_given_up_early(read):
     [
         ("", "a.csv", "no header"),
         ("text,label\n", "a.csv", "no labelled turns"),
-        ("hello,greet\n", "a.csv", "--text-column.*--label-column.*found 'hello', 'greet'"),
+        ("hello,greet\n", "a.csv", "no header, only 'hello', 'greet'. Add a first line"),
         ("text,intent,category\na,b,c\n", "a.csv", "'intent' or 'category'.*--label-column"),
         ('text,label\na,b\n"open,b\nc,d\n', "a.csv", "line 3: .*close each quote"),
         ("text,label\n" + "a" * 20_001 + ",b", "a.csv", "line 2: .*20000"),
@@ -112,7 +112,7 @@ def test_a_file_of_bad_rows_is_given_up_early(read):
         (CLEAN.encode("utf-16-le"), "a.tsv", "UTF-8"),
         (CLEAN, "a.xlsx", "save it as .csv"),
         ('{"text": "a", "act": "b"}\n{"text": "a"}', "a.jsonl", "line 2: .*`act` or `semantics`"),
-        ('{"text": "a", "intent": "b"}', "a.jsonl", "line 1: .*unknown key `intent`.*`act`"),
+        ('{"text": "a", "acts": "b"}', "a.jsonl", "line 1: unknown key `acts`.*`act`"),
         ('{"text": "a", "semantics": "inform("}', "a.jsonl", "line 1: expected"),
         ('[{"text": "a", "act": "b"}]', "a.json", "line 1: .*one whole JSON object"),
     ],

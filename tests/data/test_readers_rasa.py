@@ -54,22 +54,21 @@ def test_entities_become_items_and_the_markup_leaves_the_text(read):
         ("something cheap for once", "inform(pricerange=cheap)"),
         ("in the center", "inform(area=centre)"),
         ("downtown or the center", "inform(area=centre)"),
-        ("chinese please", "inform(food=asian)"),
+        ("chinese please", "inform(food=Asian)"),
         ("ely to york", "travel(city.from=ely)|travel(city.to=york)"),
         ("the north", "travel(area=north)|travel(line=3)"),
         ("nope", "no()"),
     ]
 
 
-def test_entities_synonyms_and_lookups_fill_the_ontology(read):
-    cities = {"bath": (), "ely": (), "york": ()}
+def test_the_ontology_holds_what_was_listed(read):
+    cities = {"bath": ()}
     assert read(NLU).ontology == {
-        "area": {"centre": ("center", "downtown", "middle"), "north": ()},
+        "area": {"centre": ("center", "downtown", "middle")},
         "city.from": cities,
         "city.to": cities,
-        "food": {"asian": ("chinese",)},
+        "food": {"Asian": ("chinese",)},
         "line": {"3": ("north",)},
-        "pricerange": {"cheap": ()},
     }
 
 
@@ -113,26 +112,37 @@ def test_a_folder_is_read_as_one_set(tmp_path):
     assert str(example.items[0]) == "a(area=centre)"
 
 
+@pytest.mark.parametrize(
+    ("typo", "cause"),
+    [
+        ("no dash", "an example starts with `-`"),
+        ("- [thai](food", "an annotation is broken"),
+        ("- [thai] (food)", "an annotation is broken"),
+        ('- [thai]{"value": "x"}', "missing required field `entity`"),
+        ('- [thai]{"entity": "food", "vaule": "x"}', "write 'value'"),
+    ],
+)
+def test_a_typo_costs_only_its_own_example(read, caplog, typo, cause):
+    assert [e.turn.words for e in read(intent("- fine", "", typo)).train] == [("fine",)]
+    assert "line 6: skipping" in caplog.text and cause in caplog.text
+
+
 def test_what_is_left_out_is_named(read, caplog):
     unused = "- regex: zip\n  examples: |\n    - \\d+\n- lookup: food\n  examples: |\n    - thai\n"
     assert len(read(intent("- hi", "# - old") + unused).train) == 1
-    for note in ("line 5: skipping a comment", "line 6: skipping the regex 'zip'", "lookup 'food'"):
+    for note in ("line 5: skipping a comment", "skipping the regex 'zip'", "lookup 'food'"):
         assert note in caplog.text
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (intent("- fine", "", "no dash"), "line 6: an example starts with `-`"),
-        (intent("- [thai](food"), "line 4: an annotation is broken"),
-        (intent("- [thai] (food)"), "line 4: an annotation is broken"),
-        (intent('- [thai]{"value": "x"}'), "line 4: .*missing required field `entity`"),
         (intent("- a", "- b").replace("|", ">"), r"line 3: write `examples: \|`"),
         (intent("- a") + "  intent: b\n", "line 5: `intent` is given twice"),
         ("nlu:\n- intnet: a\n  examples: '- a'\n", "line 2: a block needs"),
         ("nlu:\n\t- intent: a\n", "line 2: this is not valid YAML"),
         ("nlu: " + "[" * 5000, "nested too deeply"),
-        ("stories: []", "no Rasa training data"),
+        ("stories: []", "no labelled turns"),
     ],
     ids=lambda value: repr(value)[-24:],
 )

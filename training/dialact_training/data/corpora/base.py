@@ -11,7 +11,8 @@ from msgspec import Struct
 from dialact.errors import DataError
 from dialact.input.request import LabelledRequest
 from dialact_training.data.dataset import Example, Ontology
-from dialact_training.data.readers.jsonl import read_jsonl
+from dialact_training.data.readers.json_rows import json_lines, read_rows
+from dialact_training.data.readers.source import Source
 
 Files = Mapping[str, bytes]  # by path within the archives, which may have a top folder
 Views = dict[str, LabelledRequest]  # one turn as each kind of input
@@ -53,7 +54,8 @@ class Corpus(Struct, frozen=True, kw_only=True):
         return path
 
     def load(self, split: str, view: str | None = None) -> list[Example]:
-        return list(read_jsonl(self._require(self.path(split, view))).train)
+        source = Source(self._require(self.path(split, view)))
+        return list(read_rows(source, json_lines(source, source.read())).train)
 
     def ontology(self) -> Ontology:
         return msgspec.json.decode(self._require(self.ontology_path).read_bytes(), type=Ontology)

@@ -2,9 +2,6 @@
 
 import csv
 import io
-import logging
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -15,15 +12,30 @@ from typing import NamedTuple
 
 from dialact.acts import NULL
 from dialact.errors import DataError, TurnError
-from dialact_training.data.dataset import Dataset, Example
-from dialact_training.data.readers.source import Source, group_of, turn_of_text
+from dialact_training.data.dataset import Dataset
+from dialact_training.data.readers.labels import Labelled, dataset_of, turn_of_text
+from dialact_training.data.readers.markup import read_markup
+from dialact_training.data.readers.source import (
+    LABEL_NAMES,
+    TEXT_NAMES,
+    Source,
+    log,
+    name_key,
+    tidy,
+)
 
-TEXT_NAMES = ("text", "utterance", "sentence", "query", "question", "phrase", "message", "example")
-LABEL_NAMES = ("intent", "label", "category", "act", "class", "tag")
 _SEPARATORS = ",\t;|"
 _HEADER_WITHIN = 20  # lines
 
-_log = logging.getLogger(__name__)
+
+class Row(NamedTuple):
+    line: int
+    text: str
+    label: str
+    cells: dict[str, str]  # by the `name_key` of their columns
+
+    def cell(self, column: str) -> str:
+        return self.cells.get(name_key(column), "")
 
 
 class _Wanted(NamedTuple):
@@ -33,23 +45,14 @@ class _Wanted(NamedTuple):
     option: str
 
     def positions(self, cells: Sequence[str]) -> list[int]:
-        keys = {_key(name) for name in self.names}
-        return [position for position, cell in enumerate(cells) if _key(cell) in keys]
+        keys = {name_key(name) for name in self.names}
+        return [position for position, cell in enumerate(cells) if name_key(cell) in keys]
 
 
 class _Header(NamedTuple):
     line: int
     separator: str
     cells: list[str]
-
-
-def _tidy(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).split())
-
-
-def _key(name: str) -> str:
-    """What stays of a column's name however it is typed."""
-    return re.sub(r"[\s_*:\ufeff-]+", "", _tidy(name).casefold())
 
 
 def _find_header(path: Path, text: str, columns: Sequence[_Wanted]) -> _Header:
@@ -68,12 +71,22 @@ def _find_header(path: Path, text: str, columns: Sequence[_Wanted]) -> _Header:
 
     header = max(candidates, key=lambda each: (found(each), sum(map(bool, each.cells)) > 1))
     if missing := [column for column in columns if not column.positions(header.cells)]:
+        if len(missing) == len(columns) and all(len(each.names) > 1 for each in columns):
+            raise DataError(
+                f"{path}, line {header.line}: found no header, only {_shown(header)}. Add a first "
+                f"line that names the columns, such as text and intent"
+                "; or, if that is the header, give --text-column and --label-column"
+            )
         advice = " and ".join(f"{' or '.join(c.names[:3])} (or give {c.option})" for c in missing)
-        seen = ", ".join(repr(cell[:40]) for cell in header.cells[:12])
         raise DataError(
-            f"{path}, line {header.line}: the header must name a column {advice}; found {seen}"
+            f"{path}, line {header.line}: the header must name a column {advice}; "
+            f"found {_shown(header)}"
         )
     return header
+
+
+def _shown(header: _Header) -> str:
+    return ", ".join(repr(cell[:40]) for cell in header.cells[:12])
 
 
 def _position(source: Source, header: _Header, column: _Wanted) -> int:
@@ -111,48 +124,78 @@ def _spellings(path: Path, labels: Sequence[str]) -> dict[str, str]:
     for label, _ in Counter(labels).most_common():
         spellings[label] = usual = commonest.setdefault(label.casefold(), label)
         if label != usual:
-            _log.warning("%s: reading the label %r as %r", path, label, usual)
+            log.warning("%s: reading the label %r as %r", path, label, usual)
     return spellings
 
 
-def read_table(path: Path, text_column: str | None, label_column: str | None) -> Dataset:
-    source = Source(path)
-    text = source.read()
-    columns = (
-        _Wanted([text_column] if text_column else TEXT_NAMES, "--text-column"),
-        _Wanted([label_column] if label_column else LABEL_NAMES, "--label-column"),
-    )
-    header = _find_header(path, text, columns)
-    text_at, label_at = (_position(source, header, column) for column in columns)
-    if text_at == label_at:
-        source.fail(header.line, "the text and the label must be different columns")
-    width = max(position for position, name in enumerate(header.cells, 1) if name.strip())
-    names = (_key(header.cells[text_at]), _key(header.cells[label_at]))
+class Table:
+    """A file's header, and the rows below it."""
 
-    turns, labels = [], []
-    for number, cells in _rows(source, text, header):
-        cells += [""] * (width - len(cells))
-        sentence, label = cells[text_at], _tidy(cells[label_at])
-        if _key(label) == names[1] and _key(sentence) == names[0]:
-            continue  # the header again, where files were joined
-        if any(cell.strip() for cell in cells[width:]):
-            source.complain(
-                number,
-                f"the row has more than the header's {width} cells; "
-                f"put text that holds {header.separator!r} in double quotes",
-            )
-        elif not label:
-            source.complain(number, "the row has no label")
-        elif not sentence.strip() and label.casefold() != NULL:
-            source.complain(number, "the row has no text")
-        else:
-            try:
-                turns.append(turn_of_text(sentence))
-                labels.append(label)
-            except TurnError as error:
-                source.complain(number, error)
-    source.check()
-    acts = map(_spellings(path, labels).__getitem__, labels)
-    return Dataset(
-        [Example(turn, act, None, group_of(turn)) for turn, act in zip(turns, acts, strict=True)]
-    )
+    def __init__(
+        self, source: Source, text_column: str | None = None, label_column: str | None = None
+    ) -> None:
+        self.source = source
+        self._text = source.read()
+        columns = (
+            _Wanted([text_column] if text_column else TEXT_NAMES, "--text-column"),
+            _Wanted([label_column] if label_column else LABEL_NAMES, "--label-column"),
+        )
+        self._header = header = _find_header(source.path, self._text, columns)
+        self._text_at, self._label_at = (_position(source, header, column) for column in columns)
+        if self._text_at == self._label_at:
+            source.fail(header.line, "the text and the label must be different columns")
+        self._names = [name_key(name) for name in header.cells]
+
+    def has(self, column: str) -> bool:
+        return name_key(column) in self._names
+
+    def rows(self) -> Iterator[Row]:
+        """The rows that hold anything. One with too many cells becomes a complaint."""
+        names, header = self._names, self._header
+        width = max(position for position, name in enumerate(header.cells, 1) if name.strip())
+        for number, cells in _rows(self.source, self._text, header):
+            cells += [""] * (width - len(cells))
+            if all(name_key(cells[at]) == names[at] for at in (self._label_at, self._text_at)):
+                continue  # the header again, where files were joined
+            if any(cell.strip() for cell in cells[width:]):
+                self.source.complain(
+                    number,
+                    f"the row has more than the header's {width} cells; "
+                    f"put text that holds {header.separator!r} in double quotes",
+                )
+            else:
+                text, label = cells[self._text_at], tidy(cells[self._label_at])
+                yield Row(number, text, label, dict(zip(names, cells, strict=False)))
+
+    def dataset(self, lines: Sequence[Labelled]) -> Dataset:
+        """Report the bad rows, or else make the data, with one spelling for each label."""
+        self.source.check()
+        usual = _spellings(self.source.path, [line.act for line in lines])
+        return dataset_of([line._replace(act=usual[line.act]) for line in lines])
+
+
+def labelled_of(source: Source, row: Row, system_act: str | None = None) -> Labelled:
+    """The row's turn and labels. Brackets that are no markup stay text."""
+    if not row.label:
+        raise TurnError("the row has no label")
+    if not row.text.strip() and row.label.casefold() != NULL:
+        raise TurnError("the row has no text")
+    text, marks, mistake = read_markup(row.text)
+    if mistake:
+        source.note(row.line, f"reading brackets as plain text: {mistake}")
+    return Labelled(turn_of_text(text, system_act), row.label, marks or None)
+
+
+def read_table(table: Table) -> Dataset:
+    source, lines = table.source, []
+    prompted = table.has("system_act")
+    prompts = "".join(row.cell("system_act") for row in table.rows()) if prompted else ""
+    if prompts.strip() and "(" not in prompts:
+        prompted = False
+        log.warning("%s: skipping `system_act`: it has no act such as request(day)", source.path)
+    for row in table.rows():
+        try:
+            lines.append(labelled_of(source, row, row.cell("system_act") if prompted else None))
+        except TurnError as error:
+            source.complain(row.line, error)
+    return table.dataset(lines)

@@ -1,0 +1,1 @@
+"""Rasa's training data, in YAML or JSON."""
