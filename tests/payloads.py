@@ -21,6 +21,11 @@ def azure(*entries, **keys):
     return {"RecognitionStatus": "Success", "NBest": nbest, **keys}
 
 
+def azure_fast(*entries):
+    phrases = [{"text": text, "confidence": confidence} for text, confidence in entries]
+    return {"combinedPhrases": [{"text": " ".join(t for t, _ in entries)}], "phrases": phrases}
+
+
 def aws_event(text, partial=False, **keys):
     result = {"IsPartial": partial, "Alternatives": [{"Transcript": text, "Items": []}], **keys}
     return {"Transcript": {"Results": [result]}}
@@ -39,8 +44,8 @@ def aws_channel(text):
     return {"items": [{"alternatives": [{"content": word}]} for word in text.split()]}
 
 
-def deepgram(text, final=True):
-    return {"type": "Results", "is_final": final, "channel": alternatives((text, 0.9))}
+def deepgram(text, final=True, **keys):
+    return {"type": "Results", "is_final": final, "channel": alternatives((text, 0.9)), **keys}
 
 
 def flux(text, event):
@@ -49,6 +54,12 @@ def flux(text, event):
 
 def whisper(*texts, **scores):
     return {"text": "".join(texts), "segments": [{"text": text, **scores} for text in texts]}
+
+
+def whisper_cpp(*texts, prob=0.9):
+    mark = {"text": "[_BEG_]", "p": 0.2}
+    parts = [{"text": text, "tokens": [mark, {"text": text, "p": prob}]} for text in texts]
+    return {"result": {"language": "en"}, "transcription": parts}
 
 
 def google_batch(*files):
@@ -77,6 +88,7 @@ THAI_FOOD = [
     ("google", {"name": "7", "done": True, "response": google("thai", "food")}),
     ("google", google_batch({"inline_result": {"transcript": google("thai food")}})),
     ("google", google_batch({"transcript": google("thai food"), "error": {"code": 0}})),
+    ("google", [google("no"), google("thai food", isFinal=True, channelTag=1)]),
     ("google", [google("tie", stability=0.9), google("thai food", isFinal=True), {}]),
     ("google", [{"speechEventType": "SPEECH_ACTIVITY_BEGIN"}, google("thai food", is_final=True)]),
     ("google", [google("thai food", channelTag=1), google("Thai food.", channelTag=2)]),
@@ -86,6 +98,9 @@ THAI_FOOD = [
     ("azure", [azure(("thai food", 0.9)), {"RecognitionStatus": "EndOfDictation"}]),
     ("azure", {"recognizedPhrases": [{"nBest": [{"lexical": "thai food", "confidence": 0.9}]}]}),
     ("azure", {"RecognizedPhrases": [azure(("thai food", 0.9), Channel=1)]}),
+    ("azure", azure(("thai food", 0.9), RecognitionStatus=0)),
+    ("azure", [{"context": {"serviceTag": "7"}}, {"Offset": 1}, azure(("thai food", 0.9)), {}]),
+    ("azure", azure_fast(("Thai", 0.9), ("food.", 0.8))),
     ("transcribe", aws_job("Thai food.")),
     ("transcribe", aws_job("", segments=[alternatives("Thai", "Tie"), alternatives("food")])),
     ("transcribe", aws_job("", segments=[{"alternatives": [aws_alternative(("thai food", 1))]}])),
@@ -98,9 +113,15 @@ THAI_FOOD = [
     ("deepgram", {"results": {"channels": [alternatives(""), alternatives("Thai food.")]}}),
     ("deepgram", [deepgram("tie", final=False), deepgram("thai"), deepgram("food")]),
     ("deepgram", [deepgram("thai food"), {"type": "UtteranceEnd", "channel": [0, 1]}]),
+    ("deepgram", [{"type": "ConfigureSuccess"}, flux("thai food", "EndOfTurn"), {"type": "New"}]),
     ("deepgram", [flux("thai", "EagerEndOfTurn"), flux("thai food", "EndOfTurn")]),
     ("whisper", {"text": " (soft music) Thai food. [ Silence ]"}),
     ("whisper", whisper(" Thai", " food.", no_speech_prob=0.7, avg_logprob=-0.2)),
     ("whisper", whisper(" Thai", " food.")["segments"]),
+    ("whisper", whisper_cpp(" Thai", " food.")),
+    ("whisper", {"text": "Thai food.", "logprobs": [{"token": "Thai", "logprob": -0.1}]}),
+    ("twilio", {"CallSid": "CA7", "SpeechResult": "Thai food.", "Confidence": "0.9"}),
+    ("twilio", {"SpeechResult": ["Thai food."], "Digits": [""], "Confidence": [""]}),
+    ("twilio", [{"UnstableSpeechResult": "tie"}, {"SpeechResult": "thai food"}]),
     ("dstc", DSTC),
 ]

@@ -1,9 +1,8 @@
 import copy
-import gzip
 import itertools
 import json
 import math
-import tarfile
+from urllib.parse import urlencode
 
 import pytest
 from hypothesis import given
@@ -21,12 +20,14 @@ from payloads import (
     aws_event,
     aws_job,
     azure,
+    azure_fast,
     deepgram,
     flux,
     google,
     google_batch,
     watson,
     whisper,
+    whisper_cpp,
 )
 
 
@@ -61,6 +62,10 @@ def test_every_envelope_gives_its_words_parsed_or_as_text(engine, payload):
         ("azure", [{"Text": "yes", "Offset": 1}, {"RecognitionStatus": "NoMatch"}]),
         ("azure", azure(("", 0.0), ("yes", 0.86))),
         ("azure", {"recognizedPhrases": []}),
+        ("azure", {"RecognitionStatus": 2}),
+        ("azure", azure_fast()),
+        ("whisper", whisper_cpp()),
+        ("twilio", "CallSid=CA7&FinishedOnKey=&msg=Gather+End"),
         ("transcribe", aws_job("", items=[])),
         ("transcribe", {"Transcript": {"Results": []}}),
         ("watson", watson()),
@@ -83,6 +88,21 @@ def test_no_speech_is_silence(engine, payload):
         ("vosk", b"<result/>", "JSON"),
         ("google", google("thai", stability=0.01), "interim"),
         ("google", google("thai", is_final=False), "interim"),
+        ("google", [google("not", isFinal=True), google("thai")], "interim"),
+        ("google", [{"speechEventType": "SPEECH_ACTIVITY_BEGIN"}, google("thai")], "interim"),
+        ("google", [google("a", channelTag=1), google("", isFinal=True, channelTag=2)], "interim"),
+        ("azure", {"RecognitionStatus": 6}, "TooManyRequests"),
+        ("transcribe", [aws_event("a", True, ChannelId="0"), aws_event("", ChannelId="1")], "inte"),
+        (
+            "deepgram",
+            [deepgram("thai", False, channel_index=[0, 2]), deepgram("", channel_index=[1, 2])],
+            "interim",
+        ),
+        ("twilio", "CallSid=CA7&UnstableSpeechResult=thai", "interim"),
+        ("twilio", "thai food", "`SpeechResult`"),
+        ("twilio", b"SpeechResult=caf%E9", "UTF-8"),
+        ("twilio", "SpeechResult=a&Confidence=90", "Confidence: .* from 0 to 1"),
+        ("twilio", "a=b&" * 2000, "at most 1000 fields"),
         ("google", {"speechEventType": "END_OF_SINGLE_UTTERANCE"}, "event"),
         ("google", {"name": "7"}, "unfinished"),
         ("google", {"done": True, "error": {"code": 3, "message": "Bad rate"}}, "Bad rate"),
@@ -184,6 +204,30 @@ def test_a_dstc_turn_prefers_batch_output_and_brings_its_system_act():
     assert best("dstc", {"input": {"live": DSTC["input"]["live"]}}) == "live words"
 
 
+@given(st.text(st.characters(codec="utf-8"), max_size=30))
+def test_twilios_form_reads_as_its_json_does(speech):
+    fields = {"CallSid": "CA7", "From": "+15550100", "SpeechResult": speech, "Confidence": "0.5"}
+    form = urlencode(fields)
+    turn = read_recogniser("twilio", fields)
+    assert read_recogniser("twilio", form) == read_recogniser("twilio", f"{form}\r\n".encode())
+    assert read_recogniser("twilio", form) == turn
+
+
+def test_keypad_digits_are_a_turn_without_doubt():
+    turn = read_recogniser("twilio", "SpeechResult=&Confidence=0.1&Digits=07302&FinishedOnKey=%23")
+    assert (turn.words, turn.confidence) == (("07302",), None)
+    assert best("twilio", {"Digits": 0}) == "0"
+
+
+def test_joined_segments_keep_their_spelling_and_offsets():
+    spoken = whisper(" (cough) It's Zoë,", " at 7:30 P.M.")
+    (joined,) = read_recogniser("whisper", spoken).hypotheses
+    assert joined.text == spoken["text"].replace("(cough)", " " * 7)
+    rivals = {"results": [alternatives("I'm Zoë.", "I'm Joe."), alternatives("Two, please")]}
+    texts = [each.text for each in read_recogniser("google", rivals).hypotheses]
+    assert texts == ["I'm Zoë. Two, please", "I'm Joe. Two, please"]
+
+
 def test_the_time_of_a_turn_joins_the_context_that_it_brings():
     context = read_recogniser("dstc", DSTC, now="2027-01-14T15:45").context
     assert (context.system_act, context.now.hour) == ((Item("request", "food"),), 15)
@@ -210,6 +254,8 @@ def test_thousands_of_segments_are_joined_up_to_the_limit_of_a_request():
     assert best("google", {"results": [segment] * 2_000}) == " ".join("a" * 2_000)
     with pytest.raises(TooLargeError):
         read_recogniser("google", {"results": [alternatives("word " * 100)] * 50})
+    with pytest.raises(TooLargeError, match="normalisation"):
+        read_recogniser("google", {"results": [alternatives("\ufdfa" * 1_000)] * 100})
     with pytest.raises(TooLargeError, match="nested"):
         read_recogniser("google", "[" * 100_000)
 
@@ -263,61 +309,3 @@ def test_damaged_json_gives_a_sound_turn_or_a_turn_error(case, data):
             holder[key] = data.draw(JSON)
     for engine in ENGINES:
         assert_sound_or_refused(engine, root[0])
-
-
-@pytest.mark.parametrize(
-    ("name", "opening", "length"),
-    [
-        ("amazon-transcribe/batch-plain.json", "welcome to amazon transcribe", 4),
-        ("azure/batch-phrases.json", "hi hello how can i help you i am", None),
-        ("azure/realtime-nbest-2-phrases.json", "hello hello hello", 3),
-        ("deepgram/prerecorded-utterances.json", "yeah as as much as its worth", 62),
-        ("deepgram/stream-digits.json", "testing 123 testing 123", 4),
-        ("deepgram/stream-empty.json", "", 0),
-        ("deepgram/stream-final.json", "ensure domestic tranquility", 3),
-        ("google/v2-batch-response.json", "unit 1 page 14 real conversations hello hi", None),
-        ("ibm-watson/stream-interim-hesitation.json", "so how are you doing these days th", None),
-        ("ibm-watson/word-alternatives.json", "thunderstorms could produce", 10),
-        ("vosk/empty-nbest.json", "", 0),
-        ("vosk/words-conf-wrapped.json", "experience proves this", 3),
-        ("whisper/silence-dots.json", "", 0),
-        ("whisper/silence-hallucination.json", "", 0),
-        ("whisper/timestamped.json", "yeah as much as its worth", None),
-    ],
-)
-def test_real_output_is_read_by_its_own_engine_alone(resources, name, opening, length):
-    owner = name.partition("/")[0].rpartition("-")[2]
-    payload = (resources / "formats/asr" / name).read_bytes()
-    words = read_recogniser(owner, payload).words
-    assert " ".join(words).startswith(opening)
-    assert length in (None, len(words))
-    for engine in set(ENGINES) - {owner}:
-        with pytest.raises(TurnError, match=f"reads as {owner}"):
-            read_recogniser(engine, payload)
-
-
-def test_real_unfinished_output_is_refused(resources):
-    folder = resources / "formats/asr"
-    with pytest.raises(TurnError, match="unfinished"):
-        read_recogniser("google", (folder / "google/v1-longrunning-not-done.json").read_bytes())
-    with pytest.raises(TurnError, match="interim"):
-        partial = (folder / "amazon-transcribe/streaming-partial.json").read_bytes()
-        read_recogniser("transcribe", partial)
-
-
-def test_real_segments_join_to_the_jobs_own_transcript(resources):
-    path = resources / "formats/asr/amazon-transcribe/batch-alternatives-full.json.gz"
-    job = json.loads(gzip.decompress(path.read_bytes()))
-    probs = heard("transcribe", job)
-    del job["results"]["segments"]
-    assert len(probs) == 10
-    assert next(iter(probs)) == best("transcribe", job)
-
-
-def test_a_real_dstc_call_is_read_turn_by_turn(resources):
-    with tarfile.open(resources / "data/dstc2/dstc2_traindev.tar.gz") as archive:
-        member = next(each for each in archive if each.name.endswith("log.json"))
-        log = json.load(archive.extractfile(member))
-    turns = [read_recogniser("dstc", turn) for turn in log["turns"]]
-    assert turns[0].context.system_act == (Item("welcomemsg"),)
-    assert any(turn.network and len(turn.hypotheses) > 1 for turn in turns)

@@ -92,8 +92,19 @@ def test_a_bad_turn_names_the_field_and_the_cause(classify, turn, field, cause):
         {"nbest": ["a" * 20_000] * 11},
         {"cnet": [[]] * 10_001},
         {"cnet": [[{"word": "a", "prob": 0}] * 50_001]},
+        {"text": "\ufdfa" * 1_200},
+        {"nbest": ["a", "\ufdfa" * 1_200]},
+        {"nbest": ["\ufdfa" * 1_000] * 12},
+        {"cnet": [[{"word": "\ufdfa" * 6, "prob": 1}]]},
+        {"text": "a", "context": {"previous_text": "\ufdfa" * 1_200}},
+        {"text": "a", "context": {"system_act": "a(b=" + "\ufdfa" * 300 + ")"}},
     ],
 )
 def test_a_turn_past_a_limit_is_refused(classify, turn):
     with pytest.raises(TooLargeError):
         classify(**turn)
+
+
+@pytest.mark.parametrize("text", ["\ud55c" * 20_000, "\u00e9" * 20_000, "\ufdfa" * 1_111])
+def test_text_that_is_within_the_limit_once_normalised_is_read(classify, text):
+    assert classify(text).text

@@ -1,6 +1,8 @@
 """From a request to a turn: reads the scores and normalises the words."""
 
 import math
+import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -9,6 +11,9 @@ from dialact.errors import TooLargeError, TurnError
 from dialact.input.request import (
     MAX_ARCS,
     MAX_NBEST_CHARACTERS,
+    MAX_SYSTEM_ACT_CHARACTERS,
+    MAX_TEXT_CHARACTERS,
+    MAX_WORD_CHARACTERS,
     Request,
     RequestContext,
     ScoredText,
@@ -16,6 +21,7 @@ from dialact.input.request import (
 )
 from dialact.input.tokens import TOKEN_WORDS, Words, words_of
 from dialact.input.turn import Bin, Context, Hypothesis, Turn, best_paths, rank_hypotheses
+from dialact.memo import Memo
 
 # Most arcs of a real network are below this. They count as the empty word, unread.
 NEGLIGIBLE_POSTERIOR = 1e-4
@@ -24,6 +30,7 @@ _LOG_NEGLIGIBLE = math.log(NEGLIGIBLE_POSTERIOR)
 _LEAST_BEST_POSTERIOR = 1e-3
 _MOST_POSTERIOR = 1.01
 RANK_DECAY = 0.5  # an unscored hypothesis weighs this much of the one before
+_MOST_EXPANSION = 18  # of one character under NFKC (UAX #15)
 _NO_CONTEXT = Context()
 _ONE_KIND = "give every entry `prob` or every entry `logprob`, and none both"
 
@@ -34,6 +41,7 @@ def turn_of(request: Request) -> Turn:
     if request.text is not None:
         if request.nbest is not None:
             raise TurnError("send `text` or `nbest`, not both", field="nbest")
+        check_length(request.text, MAX_TEXT_CHARACTERS, "text")
         hypotheses: tuple[Hypothesis, ...] = (
             Hypothesis(words_of(request.text), 1.0, request.text),
         )
@@ -47,6 +55,21 @@ def turn_of(request: Request) -> Turn:
     return Turn(hypotheses, network, context, request.confidence or None)  # engines' 0 is "unset"
 
 
+def check_length(text: str, limit: int, field: str | None) -> None:
+    """Refuse text that is past a limit once normalised, without the cost of normalising it."""
+    length = len(text)
+    if length * _MOST_EXPANSION <= limit:
+        return
+    if length > limit:
+        raise TooLargeError(f"send at most {limit} characters", field=field)
+    if not text.isascii():
+        counts = Counter(text).items()
+        length = sum([count * len(unicodedata.normalize("NFKC", each)) for each, count in counts])
+        if length > limit:
+            advice = f"send at most {limit} characters; Unicode normalisation makes these {length}"
+            raise TooLargeError(advice, field=field)
+
+
 def read_now(text: str, field: str) -> datetime:
     try:
         return datetime.fromisoformat(text)
@@ -56,11 +79,15 @@ def read_now(text: str, field: str) -> datetime:
 
 
 def _context(context: RequestContext) -> Context:
+    check_length(context.system_act or "", MAX_SYSTEM_ACT_CHARACTERS, "context.system_act")
     try:
         system_act = read_system_act(context.system_act or "")
     except TurnError as error:
         raise TurnError(error.message, field="context.system_act") from None
-    previous = None if context.previous_text is None else words_of(context.previous_text)
+    previous = None
+    if context.previous_text is not None:
+        check_length(context.previous_text, MAX_TEXT_CHARACTERS, "context.previous_text")
+        previous = words_of(context.previous_text)
     return Context(
         system_act,
         previous,
@@ -73,8 +100,11 @@ def _context(context: RequestContext) -> Context:
 
 def _hypotheses(nbest: Sequence[str | ScoredText]) -> tuple[Hypothesis, ...]:
     entries = [ScoredText(entry) if isinstance(entry, str) else entry for entry in nbest]
-    if sum([len(entry.text) for entry in entries]) > MAX_NBEST_CHARACTERS:
-        raise TooLargeError(f"send at most {MAX_NBEST_CHARACTERS} characters", field="nbest")
+    whole = "".join([entry.text for entry in entries])
+    if len(whole) * _MOST_EXPANSION > MAX_TEXT_CHARACTERS:
+        check_length(whole, MAX_NBEST_CHARACTERS, "nbest")
+        for rank, entry in enumerate(entries):
+            check_length(entry.text, MAX_TEXT_CHARACTERS, f"nbest[{rank}]")
     probs = [entry.prob for entry in entries if entry.prob is not None]
     logprobs = [entry.logprob for entry in entries if entry.logprob is not None]
     if not probs and not logprobs:
@@ -91,6 +121,14 @@ def _hypotheses(nbest: Sequence[str | ScoredText]) -> tuple[Hypothesis, ...]:
     return rank_hypotheses(
         [(words_of(e.text), w, e.text) for e, w in zip(entries, weights, strict=True)]
     )
+
+
+def _read_arc(word: str) -> Words:
+    check_length(word, MAX_WORD_CHARACTERS, "cnet")
+    return TOKEN_WORDS[word]
+
+
+_ARC_WORDS = Memo(_read_arc)
 
 
 def _network(cnet: list[list[ScoredWord]]) -> tuple[Bin, ...]:
@@ -117,7 +155,7 @@ def _network(cnet: list[list[ScoredWord]]) -> tuple[Bin, ...]:
                 raise _raw_likelihoods(f"cnet[{position}]")
             prob = math.exp(score) if in_logs else score
             total += prob
-            if words := TOKEN_WORDS[arc.word]:
+            if words := _ARC_WORDS[arc.word]:
                 spoken += prob
                 rivals[words] = rivals.get(words, 0.0) + prob
         if total >= _LEAST_BEST_POSTERIOR:

@@ -13,6 +13,7 @@ from dialact.input.recognisers import (
     dstc,
     google,
     transcribe,
+    twilio,
     vosk,
     watson,
     whisper,
@@ -35,6 +36,7 @@ _ADAPTERS: dict[str, Callable[[Any], dict[str, Any]]] = {
     "watson": partial(join_messages, watson.segments),
     "deepgram": partial(join_messages, deepgram.segments),
     "whisper": partial(join_messages, whisper.segments),
+    "twilio": partial(join_messages, twilio.segments),
     "dstc": dstc.request,
 }
 ENGINES = tuple(_ADAPTERS)
@@ -48,7 +50,7 @@ def read_recogniser(
         raise TurnError(
             f"unknown recogniser {engine[:60]!r}; choose from {', '.join(ENGINES)}", field="asr"
         )
-    parsed = _parse(payload)
+    parsed = _parse(engine, payload)
     try:
         request = _ADAPTERS[engine](parsed)
     except ForeignError as error:
@@ -62,12 +64,16 @@ def read_recogniser(
     return turn_of(convert(request, Request))
 
 
-def _parse(payload: Payload) -> object:
+def _parse(engine: str, payload: Payload) -> object:
     if isinstance(payload, str):
-        return decode(payload.removeprefix("\ufeff"), object)
-    if isinstance(payload, bytes):
-        return decode(payload.removeprefix(codecs.BOM_UTF8), object)
-    return payload
+        payload = payload.removeprefix("\ufeff")
+    elif isinstance(payload, bytes):
+        payload = payload.removeprefix(codecs.BOM_UTF8)
+    else:
+        return payload
+    if engine == "twilio" and payload.lstrip()[:1] not in ("{", "[", b"{", b"["):
+        return twilio.read_form(payload)
+    return decode(payload, object)
 
 
 def _reads(engine: str, parsed: object) -> bool:

@@ -17,10 +17,8 @@ def segments(message: Node) -> Iterator[Segment]:
     for result in results:
         if result.has("final", "results"):
             raise result.expected("`alternatives`, and neither `final` nor `results`")
-        # A stream drops `isFinal` when it is false, but then gives `stability`.
-        final = result["isFinal"].flag(default=not result["stability"])
-        channel = str(result["channelTag"].number(0))
-        yield Segment(ranked_transcripts(result["alternatives"]), final, channel)
+        heard = ranked_transcripts(result["alternatives"])
+        yield heard._replace(final=_is_final(result), channel=result["channelTag"].channel())
     if results:
         return
     if response["speechEventType"].value not in (None, 0, "SPEECH_EVENT_UNSPECIFIED"):
@@ -29,6 +27,11 @@ def segments(message: Node) -> Iterator[Segment]:
         yield NO_RESULTS
     else:
         raise response.expected("`results`")
+
+
+def _is_final(result: Node) -> bool | None:
+    """A stream drops `isFinal` when it is false, and only some models then give `stability`."""
+    return result["isFinal"].flag(default=False) if result.has("isFinal", "stability") else None
 
 
 def _only_metadata(response: Node) -> bool:

@@ -98,6 +98,10 @@ class Node:
             raise self.expected("a confidence from 0 to 1")
         return min(number, 1.0)
 
+    def channel(self) -> str:
+        """The name of a numbered audio channel. Serialisers drop a 0, so it is the unnamed one."""
+        return str(self.number(0) or "")
+
     def quoted(self) -> str:
         """The string, made safe to put in a message."""
         return repr(self.text("")[:_QUOTED_CHARACTERS])

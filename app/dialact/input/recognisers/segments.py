@@ -1,11 +1,14 @@
 """Consecutive stretches of audio, each with its rival transcripts, joined into one request."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from dialact.errors import TurnError
-from dialact.input.intake import RANK_DECAY
+from dialact.input.intake import RANK_DECAY, check_length
 from dialact.input.recognisers.node import Node
+from dialact.input.request import MAX_NBEST_CHARACTERS
 from dialact.input.tokens import words_of
 from dialact.input.turn import Bin, best_paths, rank_hypotheses
 
@@ -18,9 +21,10 @@ _LEAST_ODDS = 0.05
 
 class Segment(NamedTuple):
     rivals: Rivals
-    final: bool = True
+    final: bool | None = True  # None is unsaid: interim in a stream, and otherwise final
     channel: str = ""
     network: Network | None = None
+    confidence: float | None = None  # in the first rival; 0 is unset
 
     @property
     def has_words(self) -> bool:
@@ -32,7 +36,7 @@ NO_RESULTS = Segment(())
 EVENT = Segment((), final=False)
 
 
-def ranked(alternatives: Iterable[tuple[str, float | None]]) -> Rivals:
+def ranked(alternatives: Iterable[tuple[str, float | None]]) -> Segment:
     """Weigh transcripts that come best first, each with a confidence from 0 to 1 or none.
 
     Confidences are no distribution over the list, and the engine's order overrules them. So
@@ -48,14 +52,24 @@ def ranked(alternatives: Iterable[tuple[str, float | None]]) -> Rivals:
         else:
             odds = max((1 - first) / first, _LEAST_ODDS)
         rivals.append((text, min(odds, 1.0) * RANK_DECAY**rank))
-    return rivals
+    return Segment(rivals, confidence=first)
 
 
-def ranked_transcripts(alternatives: Node) -> Rivals:
+def ranked_transcripts(alternatives: Node) -> Segment:
     """Weigh a list of `transcript` and `confidence`, the shape that several engines share."""
     return ranked(
         (each["transcript"].text(""), each["confidence"].confidence()) for each in alternatives
     )
+
+
+def least_confidence(scores: Iterable[float | None]) -> float | None:
+    """Speech is as doubtful as its most doubtful part. A product would punish mere length."""
+    return min(filter(None, scores), default=None)
+
+
+def blanked(pattern: re.Pattern[str], text: str) -> str:
+    """`text` without the pattern's matches, and with all else at the same offset."""
+    return pattern.sub(lambda match: " " * len(match[0]), text)
 
 
 def join_messages(read: Callable[[Node], Iterable[Segment]], payload: object) -> dict[str, Any]:
@@ -68,7 +82,8 @@ def join_messages(read: Callable[[Node], Iterable[Segment]], payload: object) ->
         segments += read(message)
     spoken = _one_channel([segment for segment in _finals(segments) if segment.has_words])
     request: dict[str, Any] = {
-        "nbest": [{"text": text, "prob": weight} for text, weight in _join_rivals(spoken)]
+        "nbest": [{"text": text, "prob": weight} for text, weight in _join_rivals(spoken)],
+        "confidence": least_confidence(segment.confidence for segment in spoken),
     }
     # A network with a segment missing would deny that those words were said.
     if spoken and all(segment.network for segment in spoken):
@@ -77,18 +92,25 @@ def join_messages(read: Callable[[Node], Iterable[Segment]], payload: object) ->
 
 
 def _finals(segments: list[Segment]) -> list[Segment]:
-    """The final segments, provided that they replace every interim one."""
-    pending = False
+    """The final segments, provided that they replace every interim one of their channel."""
+    streamed = any(each.final is False or (each.final and each.rivals) for each in segments)
+    finals: list[Segment] = []
+    interim: dict[str, list[Segment]] = {}
     for segment in segments:
-        if not segment.final:
-            pending = pending or segment.has_words
-        elif segment.rivals:
-            pending = False
-    finals = [segment for segment in segments if segment.final]
-    if pending or (segments and not finals):
+        if segment.final or (segment.final is None and not streamed):
+            finals.append(segment)
+            if segment.rivals:
+                interim.pop(segment.channel, None)
+                interim.pop("", None)  # an interim result may leave its channel unsaid
+        else:
+            interim.setdefault(segment.channel, []).append(segment)
+    pending = [segment for track in interim.values() for segment in track]
+    transcripts = "".join([text for each in finals + pending for text, _ in each.rivals])
+    check_length(transcripts, MAX_NBEST_CHARACTERS, None)
+    if any(segment.has_words for segment in pending) or (segments and not finals):
         raise TurnError(
-            "this ends with an interim result or a mere event; "
-            "wait for the final result, and send it alone or in a list of the turn's messages"
+            "this ends with an interim result or a mere event; wait for the final result of "
+            "each channel, and send it alone or in a list of the turn's messages"
         )
     return finals
 
@@ -116,5 +138,13 @@ def _join_rivals(segments: list[Segment]) -> Rivals:
         distinct = rank_hypotheses(
             [(words_of(text), weight, text) for text, weight in segment.rivals]
         )
-        bins.append(Bin([(each.prob, " ".join(each.words)) for each in distinct], 0.0))
-    return [(" ".join(path.words), path.prob) for path in best_paths(tuple(bins))]
+        bins.append(Bin([(each.prob, each.text) for each in distinct], 0.0))
+    return [(_concatenate(path.words), path.prob) for path in best_paths(tuple(bins))]
+
+
+def _concatenate(transcripts: Sequence[str]) -> str:
+    """Adds a space only where the engine gave none, so that offsets fit its own whole text."""
+    pieces = list(transcripts[:1])
+    for before, after in pairwise(transcripts):
+        pieces.append(after if before[-1].isspace() or after[0].isspace() else f" {after}")
+    return "".join(pieces)

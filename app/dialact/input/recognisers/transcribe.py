@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from dialact.input.recognisers.node import Node
-from dialact.input.recognisers.segments import NO_RESULTS, Segment, ranked
+from dialact.input.recognisers.segments import NO_RESULTS, Segment, least_confidence, ranked
 
 # One word scored 0 must not make its whole alternative impossible, or unscored.
 _LEAST_WORD_CONFIDENCE = 0.01
@@ -33,24 +33,36 @@ def segments(message: Node) -> Iterator[Segment]:
 def _batch(results: Node) -> list[Segment]:
     # With channel identification, the other lists interleave the channels.
     if len(channels := list(results["channel_labels"]["channels"])) > 1:
-        return [Segment([(_spoken(each), 1.0)], channel=each.path) for each in channels]
+        return [_channel(each) for each in channels]
+    confidence = least_confidence(_scores(results))
     return [_segment(each) for each in results["segments"]] or [
-        Segment([(each["transcript"].text(), 1.0)]) for each in results["transcripts"]
+        Segment([(each["transcript"].text(), 1.0)], confidence=confidence)
+        for each in results["transcripts"]
     ]
 
 
-def _spoken(channel: Node) -> str:
-    words = (word for item in channel["items"] for word in list(item["alternatives"])[:1])
-    return " ".join(word["content"].text() for word in words)
+def _channel(channel: Node) -> Segment:
+    text = " ".join(_chosen(item)["content"].text("") for item in channel["items"])
+    confidence = least_confidence(_scores(channel))
+    return Segment([(text, 1.0)], channel=channel.path, confidence=confidence)
 
 
 def _segment(segment: Node) -> Segment:
-    alternatives = segment["alternatives"]
-    return Segment(ranked((each["transcript"].text(), _confidence(each)) for each in alternatives))
+    """Only words are scored, so rivals are compared by the product of theirs."""
+    scored = [(each["transcript"].text(), _scores(each)) for each in segment["alternatives"]]
+    heard = ranked(
+        (text, math.prod(max(s, _LEAST_WORD_CONFIDENCE) for s in scores) if scores else None)
+        for text, scores in scored
+    )
+    return heard._replace(confidence=least_confidence(scored[0][1]) if scored else None)
 
 
-def _confidence(alternative: Node) -> float | None:
-    """Only words are scored, so an alternative gets their product."""
-    words = (item for item in alternative["items"] if item["type"].value != "punctuation")
-    scores = [score for word in words if (score := word["confidence"].confidence()) is not None]
-    return math.prod(max(score, _LEAST_WORD_CONFIDENCE) for score in scores) if scores else None
+def _scores(holder: Node) -> list[float]:
+    """The confidence of each word among `items`."""
+    words = (_chosen(item) for item in holder["items"] if item["type"].value != "punctuation")
+    return [score for word in words if (score := word["confidence"].confidence()) is not None]
+
+
+def _chosen(item: Node) -> Node:
+    """An item holds its word itself, or in a list of one."""
+    return next(iter(item["alternatives"]), item)

@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterator
 
 from dialact.input.recognisers.node import Node
-from dialact.input.recognisers.segments import EVENT, NO_RESULTS, Segment, ranked_transcripts
+from dialact.input.recognisers.segments import (
+    EVENT,
+    NO_RESULTS,
+    Segment,
+    blanked,
+    ranked_transcripts,
+)
 
 _JAPANESE_HESITATION = re.compile(r"(?<!\S)D_\S+")
 
@@ -30,7 +36,8 @@ def segments(message: Node) -> Iterator[Segment]:
 
 def _segment(result: Node) -> Segment:
     final = result["final"].flag()
-    rivals = [(_clean(text), weight) for text, weight in ranked_transcripts(result["alternatives"])]
+    heard = ranked_transcripts(result["alternatives"])
+    rivals = [(_clean(text), weight) for text, weight in heard.rivals]
     network = [
         [
             {"word": _clean(arc["word"].text()), "prob": arc["confidence"].number()}
@@ -38,8 +45,8 @@ def _segment(result: Node) -> Segment:
         ]
         for bin_ in result["word_alternatives"]
     ]
-    return Segment(rivals, final, network=network)
+    return Segment(rivals, final, network=network, confidence=heard.confidence)
 
 
 def _clean(text: str) -> str:
-    return _JAPANESE_HESITATION.sub("", text)
+    return blanked(_JAPANESE_HESITATION, text)
