@@ -23,7 +23,7 @@ from dialact.input.recognisers.segments import join_messages
 from dialact.input.request import Request, convert, decode
 from dialact.input.turn import Turn
 
-__all__ = ["ENGINES", "Payload", "read_recogniser"]
+__all__ = ["ENGINES", "Payload", "read_recogniser", "recogniser_request"]
 
 Payload = bytes | str | Mapping[str, Any] | Sequence[Any]
 
@@ -46,6 +46,13 @@ def read_recogniser(
     engine: str, payload: Payload, system_act: str | None = None, now: str | None = None
 ) -> Turn:
     """Read one result, or a list of one turn's messages, as JSON text or already parsed."""
+    return turn_of(recogniser_request(engine, payload, system_act, now))
+
+
+def recogniser_request(
+    engine: str, payload: Payload, system_act: str | None = None, now: str | None = None
+) -> Request:
+    """The request that says the same as a recogniser's output."""
     if engine not in _ADAPTERS:
         raise TurnError(
             f"unknown recogniser {engine[:60]!r}; choose from {', '.join(ENGINES)}", field="asr"
@@ -61,7 +68,7 @@ def read_recogniser(
     for key, value in ("system_act", system_act), ("now", now):
         if value is not None:
             request.setdefault("context", {})[key] = value
-    return turn_of(convert(request, Request))
+    return convert(request, Request)
 
 
 def _parse(engine: str, payload: Payload) -> object:
