@@ -12,6 +12,7 @@ from dialact.cli.inspect import inspect
 from dialact.cli.parse import parse
 from dialact.cli.reload import reload
 from dialact.cli.serve import serve
+from dialact.cli.suggest import suggest
 from dialact.cli.training import fetch, study, train
 from dialact.errors import DialactError
 
@@ -30,6 +31,7 @@ app.command()(inspect)
 app.command()(fetch)
 app.command()(train)
 app.command()(evaluate)
+app.command()(suggest)
 app.command()(study)
 
 _TRAINING_PACKAGES = (

@@ -10,6 +10,7 @@ import typer
 
 from dialact.acts import NULL
 from dialact.classifier import Classifier
+from dialact.files import check_writable
 
 
 def evaluate(
@@ -41,6 +42,8 @@ def evaluate(
     inputs = [Path(name) for name in (model, *data, against or model)]
     if errors and errors.exists() and any(p.exists() and p.samefile(errors) for p in inputs):
         raise typer.BadParameter(f"{errors} is an input, and would be lost", param_hint="--errors")
+    if errors:
+        check_writable(errors)
     classifier = Classifier.load(model, threshold=threshold)
     rival = Classifier.load(against) if against else None
     columns = {"text_column": text_column, "label_column": label_column}
