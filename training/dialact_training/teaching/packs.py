@@ -1,0 +1,48 @@
+"""Packs: files of templates that a recipe takes in with `include`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from dialact.errors import DataError
+from dialact.polarity import Polarity
+from dialact_training.data.dataset import Dataset, Example
+from dialact_training.teaching.replies import replies
+from dialact_training.teaching.templates import Template, expand_templates
+from dialact_training.toml import read_toml
+
+REPLIES = "replies"
+
+
+class Pack(Struct, frozen=True, forbid_unknown_fields=True):
+    templates: dict[str, str | Template]
+    expansion_rules: dict[str, str] = {}
+
+
+class Included(NamedTuple):
+    examples: list[Example]
+    polarity: Polarity | None  # for the artifact, with the replies
+
+
+def is_pack_file(name: str) -> bool:
+    return name.lower().endswith(".toml")
+
+
+def included(include: Sequence[str], data: Dataset) -> Included:
+    """The examples of each pack. The replies come last, since they give way to all the others."""
+    examples: list[Example] = []
+    for name in dict.fromkeys(include):
+        if is_pack_file(name):
+            pack = read_toml(Path(name), Pack)
+            try:
+                examples += expand_templates(pack.templates, data, pack.expansion_rules)
+            except DataError as error:
+                raise DataError(f"{name}: {error}") from None
+        elif name != REPLIES:
+            raise DataError(f"cannot include {name!r}; give {REPLIES!r}, or a .toml file's path")
+    if REPLIES not in include:
+        return Included(examples, None)
+    made, polarity = replies([*data.train, *examples])
+    return Included([*examples, *made], polarity)

@@ -1,0 +1,122 @@
+"""The values that fill a template's placeholders."""
+
+import random
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from dialact.acts import DONTCARE
+from dialact.errors import DataError
+from dialact.input.tokens import words_of
+from dialact_training.data.dataset import Dataset
+from dialact_training.teaching.templates.wordings import Dealer
+
+_RANGE = re.compile(r"(\d{1,9})\.\.(\d{1,9})(?:,([1-9]\d{0,8}))?")
+_TRIES = 10  # to find a value that the sentence does not have yet
+_ONSETS = (*"bcdfghjklmnprstvwz", "br", "ch", "dr", "gr", "sh", "st", "tr")
+_VOWELS = (*"aaeeioou", "ai", "ee", "ou")
+_CODAS = (*"lmnrs", "ck", "nd", "th", "tt", *[""] * 4)
+
+
+class Value(NamedTuple):
+    said: str
+    listed: str | None = None  # None if the value is its words
+
+    @property
+    def meant(self) -> str:
+        return self.listed or " ".join(words_of(self.said))
+
+
+def made_up_word(chance: random.Random) -> str:
+    """A word that can be pronounced, and that almost surely means nothing."""
+    syllables = [chance.choice(_ONSETS) + chance.choice(_VOWELS) for _ in range(3)]
+    return "".join(syllables[: chance.choice((2, 2, 3))]) + chance.choice(_CODAS)
+
+
+class Values:
+    """Draws on each slot's list, on the values that the data labels, and on its kind.
+
+    With `public`, nothing is drawn that a training sentence has.
+    """
+
+    def __init__(self, data: Dataset, dealer: Dealer, *, public: bool = False) -> None:
+        self._kinds, self._dealer, self._public = data.kinds, dealer, public
+        known = {
+            slot: {Value(said, value): None for value in values for said in (value, *values[value])}
+            for slot, values in data.ontology.items()
+        }
+        labelled = _labelled(data)
+        for slot, values in labelled.items():
+            known.setdefault(slot, {}).update(values)
+        self._known: dict[str, list[Value]] = {}
+        for slot, values in known.items():
+            hidden = {value.meant.lower() for value in labelled.get(slot, ()) if public}
+            self._known[slot] = [
+                value
+                for value in values
+                if value.meant.lower() not in hidden
+                and value.meant != DONTCARE
+                and words_of(value.said)
+            ]
+
+    def slot_of(self, name: str) -> str:
+        """A digit marks a second value of one slot, as in "not {food}, {food2}"."""
+        slots = self._known.keys() | self._kinds.keys()
+        return name[:-1] if name not in slots and name[-1:].isdigit() else name
+
+    def check(self, source: str) -> None:
+        if not self.has(source):
+            slots = ", ".join(sorted(filter(self.has, self._known.keys() | self._kinds.keys())))
+            raise DataError(
+                f"{{{source}}} has no values; list some in the ontology, label some in the data, "
+                f"or give the slot a kind in `slots`. These have values: {slots or 'none'}"
+            )
+
+    def has(self, source: str) -> bool:
+        if numbers := _RANGE.fullmatch(source):
+            return int(numbers[1]) <= int(numbers[2])
+        slot = self.slot_of(source)
+        if self._known.get(slot):
+            return True
+        # Made-up words would puzzle whoever reads a public example.
+        return self._kinds.get(slot) == "text" and not self._public
+
+    def draw(self, source: str, taken: Collection[Value]) -> Value:
+        """A value that, if it can be, is none of those `taken`."""
+        meanings = {value.meant for value in taken}
+        for _ in range(_TRIES):
+            if (value := self._draw(source)).meant not in meanings:
+                break
+        return value
+
+    def _draw(self, source: str) -> Value:
+        chance = self._dealer.chance
+        if numbers := _RANGE.fullmatch(source):
+            first, last, step = map(int, numbers.groups("1"))
+            return Value(str(chance.randrange(first, last + 1, step)))
+        slot = self.slot_of(source)
+        if known := self._known.get(slot):
+            return self._dealer.deal(slot, known)
+        count = chance.choice((1, 1, 2, 2, 3))
+        return Value(" ".join(made_up_word(chance) for _ in range(count)))
+
+
+def _labelled(data: Dataset) -> dict[str, dict[Value, None]]:
+    """The values in the user's own examples, by slot, each once and in order."""
+    found: dict[str, dict[Value, None]] = {}
+    for example in data.train:
+        if example.made_up:
+            continue
+        text = example.turn.hypotheses[0].text
+        for span in example.spans or ():
+            said = text[span.start : span.end]
+            found.setdefault(span.slot, {})[_value(data, span.slot, said, span.value)] = None
+        for item in example.items if example.items and example.spans is None else ():
+            if item.slot and item.value:
+                found.setdefault(item.slot, {})[_value(data, item.slot, item.value, None)] = None
+    return found
+
+
+def _value(data: Dataset, slot: str, said: str, given: str | None) -> Value:
+    listed = data.ontology.get(slot, {})
+    return Value(said, next((v for v in (given, said, said.lower()) if v in listed), given))
