@@ -1,0 +1,47 @@
+"""A stretch of words that is a typed value."""
+
+from datetime import datetime
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+from dialact.result import Resolved
+from dialact.slots.kinds import ValueType
+
+
+class Meaning(Protocol):
+    """What words stand for, before the clock is known."""
+
+    @property
+    def key(self) -> str: ...
+
+    def resolve(self, kind: str, now: datetime | None) -> Resolved | None: ...
+
+
+class TypedMatch(Struct, frozen=True, gc=False):
+    """`start` and `end` index words. Matches that differ only in form have the same `key`."""
+
+    start: int
+    end: int
+    type: ValueType | Literal["pattern"]
+    key: str
+    meaning: Meaning
+
+    def resolve(self, now: datetime | None = None) -> Resolved | None:
+        """The value at `now`, by default the machine's clock.
+
+        None if there is then no such day, as for "the 30th of next month" in January.
+        """
+        try:
+            return self.meaning.resolve(self.type, now)
+        except OverflowError:  # past the year 9999
+            return None
+
+
+class Code(Struct, frozen=True, gc=False):
+    """Digits, or the text that a pattern matched."""
+
+    key: str
+
+    def resolve(self, kind: str, now: datetime | None) -> Resolved:
+        return Resolved(kind, self.key)

@@ -1,0 +1,79 @@
+"""Numbers, ordinals and money."""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from dialact.result import Resolved
+
+_PRECISION = ".15g"  # drops the binary noise of a product such as 1.1 * 1000
+
+
+def tidy(value: float) -> int | float:
+    if isinstance(value, int):
+        return value
+    value = float(format(value, _PRECISION))
+    return int(value) if value.is_integer() else value
+
+
+class Amount(Struct, frozen=True, gc=False):
+    value: int | float
+    unit: str | None = None
+    others: tuple[int | float, ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.value} {self.unit}" if self.unit else str(self.value)
+
+    def resolve(self, kind: str, now: datetime | None) -> Resolved:
+        return Resolved(kind, self.value, self.unit, self.others)
+
+
+ONE = Amount(1)
+
+
+def amount(value: int, over: int = 1) -> Amount:
+    return Amount(value if over == 1 else tidy(value / over))
+
+
+def scaled(number: Amount = ONE, scale: int = 1, over: int = 1, currency: str = "") -> Amount:
+    """`number` times `scale`, divided by `over`, and in `currency` if there is one."""
+    value, others = number.value, number.others
+    if scale != over:
+        value, *rest = (tidy(reading * scale / over) for reading in (value, *others))
+        others = tuple(rest)
+    return Amount(value, currency or number.unit, others)
+
+
+def plus(number: Amount, fraction: Amount) -> Amount | None:
+    """As in "two and a half"."""
+    return Amount(tidy(number.value + fraction.value)) if isinstance(number.value, int) else None
+
+
+def grouped(first: int, last: float, middle: int | None = None) -> Amount:
+    """Thousands that are set apart by spaces."""
+    return Amount(tidy((first if middle is None else first * 1000 + middle) * 1000 + last))
+
+
+def with_cents(price: Amount, cents: int) -> Amount | None:
+    if not isinstance(price.value, int):
+        return None
+    return Amount(tidy(price.value + cents / 100), price.unit)
+
+
+def hundreds(first: int, last: int) -> Amount:
+    """As in "room two twenty"."""
+    return Amount(first * 100 + last)
+
+
+def price_or_hundreds(first: int, last: int, currency: str | None = None) -> Amount:
+    """A bare "two fifty" is more often 2.50, and "two fifty dollars" 250."""
+    price, whole = tidy(first + last / 100), first * 100 + last
+    return Amount(whole, currency, (price,)) if currency else Amount(price, None, (whole,))
+
+
+def year_of(first: int, last: int) -> int:
+    return first * 100 + last
+
+
+BUILDERS = (amount, scaled, plus, grouped, with_cents, hundreds, price_or_hundreds, year_of)

@@ -1,0 +1,159 @@
+"""Finds the values of a user's pattern, written or spelled out."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from dialact.input.tokens import Words
+from dialact.memo import Memo
+from dialact.slots.typed.expression import Expression
+from dialact.slots.typed.language import load_language
+from dialact.slots.typed.match import Code, TypedMatch
+from dialact.slots.typed.numerals import INSIDE, Numerals, Token, in_ascii_digits
+from dialact.slots.typed.spelling import with_repeats
+
+_LONGEST_VALUE = 80  # characters
+_MOST_PHRASE_WORDS = 6  # ordinary words in one value
+# The work allowed for a hypothesis. A try costs its characters times the pattern's instructions,
+# which bounds RE2's steps, and never less than the price of a call.
+_BUDGET, _CALL = 4_000_000, 2_000
+_ZERO = "\0"  # stands for "oh" or "o" until the pattern shows whether it is a letter
+_HYPHENS = str.maketrans("", "", "-,")
+
+
+class _Piece(NamedTuple):
+    text: str
+    start: int
+    end: int
+    kind: str  # digits, letter, symbol, mixed, word, or common for a word that is in no code
+
+
+class PatternFinder:
+    """Proposes each stretch of words that matches `pattern`, and is no part of a longer code."""
+
+    def __init__(self, pattern: str, language: str = "en") -> None:
+        self._expression = Expression(pattern)
+        self._conformed = Memo(self._expression.conformed)
+        tables = load_language(language)
+        self._numerals, self._spelling = Numerals(tables), tables.spelling
+        self._common = tables.common_words - set(re.findall(r"\w+", pattern.lower()))
+        self._takes_addresses = "@" in pattern
+        self._takes_spaces = " " in pattern or r"\s" in pattern
+        self._symbols = {
+            word: symbol
+            for word, symbol in tables.spelling.symbols.items()
+            if symbol == "-"
+            or self._takes_addresses
+            or re.search(rf"\\\{symbol}|(?=[/_])\{symbol}", pattern)
+        }
+
+    def find(self, words: Words) -> list[TypedMatch]:
+        """The matches in order. The search stops when the hypothesis's budget is spent."""
+        pieces = self._pieces(words)
+        cuts = [True, *(self._can_cut(*pair) for pair in pairwise(pieces)), True]
+        matches: list[TypedMatch] = []
+        reach, budget = 0, _BUDGET
+        for first, piece in enumerate(pieces):
+            if not cuts[first]:
+                continue
+            # An address may or may not take in the word before it: "john smith at ...".
+            rival = self._takes_addresses and piece.kind == pieces[first - 1].kind == "word"
+            for last, text in reversed(list(self._texts(pieces, first))):
+                if not cuts[last] or last < reach + (not rival):
+                    continue
+                if (budget := budget - _CALL - len(text) * self._expression.size) < 0:
+                    return matches
+                if value := self._value(text, pieces[first:last]):
+                    key = value.lower() if "@" in value else re.sub("[ ()-]", "", value.lower())
+                    end = pieces[last - 1].end
+                    matches.append(TypedMatch(piece.start, end, "pattern", key, Code(value)))
+                    reach = last
+                    break
+        return matches
+
+    def _value(self, text: str, pieces: list[_Piece]) -> str | None:
+        for reading in _zero_readings(text, pieces) if _ZERO in text else (text,):
+            if value := self._conformed[reading] or self._conformed[reading.translate(_HYPHENS)]:
+                return value
+        return None
+
+    def _pieces(self, words: Words) -> list[_Piece]:
+        tokens = [(in_ascii_digits(word), at, at + 1) for at, word in enumerate(words)]
+        tokens = self._without_examples(self._numerals.joined(tokens))
+        tokens = with_repeats(tokens, self._spelling)
+        pieces = [self._piece(*token) for token in tokens]
+        # "hotel" or "mike" is a letter only beside another part of a code.
+        alphabet = self._spelling.alphabet
+        for place, piece in enumerate(pieces):
+            if piece.text in alphabet and not self._takes_addresses:
+                beside = pieces[max(place - 1, 0) : place] + pieces[place + 1 : place + 2]
+                if any(p.text in alphabet or p.kind in ("digits", "letter") for p in beside):
+                    pieces[place] = piece._replace(text=piece.text[0], kind="letter")
+        return pieces
+
+    def _without_examples(self, tokens: list[Token]) -> list[Token]:
+        """`tokens`, with "b as in bravo" or "b for bravo" as "b"."""
+        result: list[Token] = []
+        for token in tokens:
+            result.append(token)
+            for example in self._spelling.examples:
+                said = result[-len(example) - 2 :]
+                if said[0][0] == token[0][0] and tuple(t[0] for t in said[1:-1]) == example:
+                    result[-len(said) :] = [(said[0][0], said[0][1], token[2])]
+                    break
+        return result
+
+    def _piece(self, text: str, start: int, end: int) -> _Piece:
+        if text in self._symbols:
+            return _Piece(self._symbols[text], start, end, "symbol")
+        if text in self._spelling.zeros:
+            return _Piece(_ZERO, start, end, "letter" if len(text) == 1 else "digits")
+        if not text.isalpha():
+            kind = "digits" if text.translate(_HYPHENS).isdecimal() else "mixed"
+        else:
+            kind = "letter" if len(text) == 1 else "common" if text in self._common else "word"
+        return _Piece(text, start, end, kind)
+
+    def _can_cut(self, left: _Piece, right: _Piece) -> bool:
+        """Whether a value may start or end between two pieces."""
+        if left.end == INSIDE or (left.kind == "symbol" and left.text != "@"):
+            return False
+        if right.kind == "symbol":
+            return right.text == "@"
+        if left.kind == right.kind:
+            return left.kind not in ("digits", "letter")
+        kinds = {left.kind, right.kind}
+        if kinds == {"digits", "letter"}:  # "a" and "i" are also words
+            return left.text in self._common or right.text in self._common
+        return not (kinds == {"digits", "mixed"} and (left.text[-1] + right.text[0]).isdecimal())
+
+    def _texts(self, pieces: list[_Piece], first: int) -> Iterator[tuple[int, str]]:
+        """Each end that a value from `first` can have, with its text. Ordinary words stay apart."""
+        text, phrase_words = pieces[first].text, 1
+        for last in range(first + 1, len(pieces) + 1):
+            if len(text) > _LONGEST_VALUE or phrase_words > _MOST_PHRASE_WORDS:
+                return
+            yield last, text
+            if last == len(pieces):
+                return
+            kinds = (pieces[last - 1].kind, pieces[last].kind)
+            apart = "common" in kinds and "symbol" not in kinds
+            if kinds == ("word", "word"):
+                phrase_words += 1
+                apart = not self._takes_addresses or "." in text.partition("@")[2]
+            elif "@" in text and "symbol" not in kinds and kinds != ("letter", "letter"):
+                apart = apart or "." in text.partition("@")[2]
+            if apart and not self._takes_spaces:
+                return
+            phrase_words += "common" in kinds
+            text += " " * apart + pieces[last].text
+
+
+def _zero_readings(text: str, pieces: list[_Piece]) -> Iterator[str]:
+    """With "oh" as a digit and "o" as a letter, then with all of them as one or the other."""
+    as_said = text
+    for piece in pieces:
+        if piece.text == _ZERO:
+            as_said = as_said.replace(_ZERO, "o" if piece.kind == "letter" else "0", 1)
+    yield from (as_said, text.replace(_ZERO, "0"), text.replace(_ZERO, "o"))

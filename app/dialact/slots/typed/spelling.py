@@ -1,0 +1,43 @@
+"""Reads digits and letters as they are spelled out: "oh seven double three", "b as in bravo"."""
+
+import re
+
+from dialact.slots.typed.language import Spelling
+from dialact.slots.typed.match import Code, TypedMatch
+from dialact.slots.typed.numerals import INSIDE, Token
+
+_DIGIT_GROUPS = re.compile(r"[0-9]+(?:-[0-9]+)*|[0-9]{1,3}(?:,[0-9]{3})+")
+
+
+def with_repeats(tokens: list[Token], spelling: Spelling) -> list[Token]:
+    """`tokens`, with "double three" as two threes that share its words."""
+    result: list[Token] = []
+    for token in tokens:
+        text, _, end = token
+        times = spelling.repeats.get(result[-1][0]) if result else None
+        if times and (len(text) == 1 or text in spelling.zeros):
+            start = result.pop()[1]
+            result += [(text, start, INSIDE), *[(text, INSIDE, INSIDE)] * (times - 2)]
+            token = (text, INSIDE, end)
+        result.append(token)
+    return result
+
+
+def digit_runs(tokens: list[Token], spelling: Spelling) -> list[TypedMatch]:
+    """Each whole run of digits. A lone "oh" is none, nor are the digits of "7pm" or "ab12"."""
+    matches = []
+    run: list[Token] = []
+    for text, start, end in (*with_repeats(tokens, spelling), ("", 0, 0)):
+        if text in spelling.zeros:
+            run.append(("o", start, end))
+        elif text[:1].isdecimal() and _DIGIT_GROUPS.fullmatch(text):
+            run.append((text.replace("-", "").replace(",", ""), start, end))
+        elif run and spelling.symbols.get(text) != "-":
+            if start == INSIDE:
+                run.pop()  # "7" belongs to "7pm"
+            digits = "".join([token[0] for token in run])
+            if digits not in ("", "o") and INSIDE not in (run[0][1], run[-1][2]):
+                digits = digits.replace("o", "0")
+                matches.append(TypedMatch(run[0][1], run[-1][2], "digits", digits, Code(digits)))
+            run = []
+    return matches
