@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from dialact.artifact import Artifact, pack, write_file
+from dialact.artifact import Artifact, pack
 from dialact.features import FeatureSettings
+from dialact.files import write_file
 from dialact.scorers.linear import LinearScorer
 from dialact.scorers.weights import WeightTable
 

@@ -64,9 +64,9 @@ def running(command, **options):
 class Service(httpx.Client):
     """A client that makes a new connection for each request, and so reaches every worker."""
 
-    def __init__(self, port, process, log=None):
+    def __init__(self, port, process, log=None, host="127.0.0.1"):
         super().__init__(
-            base_url=f"http://127.0.0.1:{port}",
+            base_url=f"http://{host}:{port}",
             limits=httpx.Limits(max_keepalive_connections=0),
             timeout=120,
             trust_env=False,
@@ -104,15 +104,15 @@ class Service(httpx.Client):
 
 
 @contextmanager
-def serving(*options, port=None, **variables):
+def serving(*options, port=None, host="127.0.0.1", **variables):
     port = port or free_port()
-    command = [sys.executable, "-m", "dialact", "serve", "--port", port, *options]
+    command = [sys.executable, "-m", "dialact", "serve", "--host", host, "--port", port, *options]
     env = environment(**{"DIALACT_ADMIN_TOKEN": TOKEN} | variables)
     with (
         TemporaryDirectory() as folder,
         (log := Path(folder, "log")).open("w") as output,
         running(command, env=env, stdout=output, stderr=output) as process,
-        Service(port, process, log) as service,
+        Service(port, process, log, host) as service,
     ):
         eventually(lambda: process.poll() is not None or service.get("/readyz").is_success)
         assert process.poll() is None, log.read_text()

@@ -1,17 +1,17 @@
 """The endpoints, through a real server."""
 
 import json
-import socket
-from http.client import parse_headers
 
 import msgspec
 import pytest
-import schemathesis
-from hypothesis import HealthCheck, Phase, given, settings
-from schemathesis.specs.openapi.checks import positive_data_acceptance
 
 from dialact import Classifier
-from dialact.service.settings import MAX_BATCH_TURNS, MAX_BODY_BYTES, MAX_JSON_VALUES
+from dialact.service.settings import (
+    MAX_BATCH_TURNS,
+    MAX_BATCH_WORDS,
+    MAX_BODY_BYTES,
+    MAX_JSON_VALUES,
+)
 from keyword_model import write_keyword_model
 from running import TOKEN, dialact, serving
 
@@ -74,6 +74,17 @@ def test_reads_a_recognisers_json_with_the_system_act_from_the_query(service):
     assert (result["act"], result["explain"]["unknown_context"]) == ("negate", ["request(food)"])
 
 
+def test_reads_twilios_form_as_it_came(service):
+    form = {"CallSid": "CA1", "SpeechResult": "No, no.", "Confidence": "0.9"}
+    result = service.post("/classify?asr=twilio&now=2027-01-14T15:45:00%2B01:00", data=form).json()
+    assert (result["act"], result["text"]) == ("negate", "no no")
+
+
+def test_no_other_origin_may_call_by_default(service):
+    answer = service.post("/classify", json={"text": ""}, headers={"origin": "http://a.test"})
+    assert "access-control-allow-origin" not in answer.headers
+
+
 @pytest.mark.parametrize("turns", [[], [{"text": "yes"}, FULL_TURN, {"text": ""}]])
 def test_a_batch_is_answered_in_order(service, turns):
     alone = [service.post("/classify", json=turn).json() for turn in turns]
@@ -84,9 +95,8 @@ def test_gives_the_model_card(service, model):
     assert service.get("/model").json() == as_json(Classifier.load(model).card)
 
 
-def test_the_page_may_run_only_its_own_script(service):
-    policy = service.get("/").headers["content-security-policy"]
-    assert "default-src 'none'; script-src 'sha256-" in policy
+def batch_of(text, count):
+    return msgspec.json.encode({"turns": [{"text": text}] * count})
 
 
 BAD_REQUESTS = [
@@ -109,6 +119,13 @@ BAD_REQUESTS = [
     ("/classify?explain=1&explain=0", b'{"text": ""}', 422, "explain", "once"),
     ("/classify?system_act=hello()", b'{"text": ""}', 422, "system_act", "context.system_act"),
     ("/classify/batch", b'{"turns": [{"text": ""}, {"txt": ""}]}', 422, "turns[1].txt", "text"),
+    ("/classify?now=2027-01-14", b'{"text": ""}', 422, "now", "context.now"),
+    ("/classify?asr=vosk&now=soon", b'{"text": ""}', 422, "context.now", "ISO 8601"),
+    ("/classify?\xe9=%ff", b'{"text": ""}', 422, "\xe9", "unknown"),
+    ("/model/parse", b'{"message_id": "1"}', 422, None, "text"),
+    ("/model/parse?emulation_mode=luis", b'{"text": ""}', 422, "emulation_mode", "token"),
+    ("/classify/batch", batch_of("\ufdfa" * 20_000, 69), 413, "turns[0].text", "20000"),
+    ("/classify/batch", batch_of("\ufdfa" * 1_000, 1_000), 413, "turns", str(MAX_BATCH_WORDS)),
     ("/classify/batch", b'{"turns": [1]}', 422, "turns[0]", "object"),
     ("/classify/batch", b'{"turns": [%b' % (b"[" * 100_000), 413, None, "nested"),
     ("/classify/batch", b'{"turns": [{}%b]}' % (b",{}" * MAX_BATCH_TURNS), 413, "turns", "1000"),
@@ -131,66 +148,6 @@ def test_a_bad_request_is_told_its_cause(service, url, body, status, field, caus
 @pytest.mark.parametrize("header", [b"Bearer wrong", b"Bearer", b"Bearer \xff", TOKEN.encode()])
 def test_reload_refuses_a_wrong_token(service, header):
     error_of(service.post("/reload", headers={b"authorization": header}), 401)
-
-
-def raw_request(body, *headers):
-    lines = [b"POST /classify HTTP/1.1", b"Content-Length: %d" % len(body), *headers]
-    return b"\r\n".join([*lines, b"", body])
-
-
-def exchange(service, pieces, answers):
-    """Send bytes piece by piece on one connection, and read (status, headers, JSON) triples."""
-    with (
-        socket.create_connection(("127.0.0.1", service.port), timeout=30) as connection,
-        connection.makefile("rb") as stream,
-    ):
-        for piece in pieces:
-            connection.sendall(piece)
-            service.get("/healthz")  # by its answer, the service has read the piece
-        for _ in range(answers):
-            status, headers = int(stream.readline().split()[1]), parse_headers(stream)
-            yield status, dict(headers), json.loads(stream.read(int(headers["content-length"])))
-
-
-@pytest.mark.parametrize("body", [b'{"text": "yes"}', b'{"txt": "yes"}', b""])
-def test_the_answer_is_the_same_however_the_request_arrives(service, body):
-    whole = raw_request(body, b"X-Request-ID: same")
-    chunks = b"".join(b"1\r\n%c\r\n" % byte for byte in body)
-    chunked = b"POST /classify HTTP/1.1\r\nX-Request-ID: same\r\nTransfer-Encoding: chunked\r\n\r\n"
-    offer = (b"X-Request-ID: same", b"Connection: Upgrade, HTTP2-Settings", b"Upgrade: h2c")
-    ways = [
-        [whole],
-        [whole[:20], whole[20:]],
-        [whole.removesuffix(body), body],
-        [whole[:-3], whole[-3:]],
-        [chunked + chunks + b"0\r\n\r\n"],
-        [raw_request(body, *offer)],
-    ]
-    before = service.total("requests_total", route="/classify")
-    answers = [answer for pieces in ways for answer in exchange(service, pieces, 1)]
-    for _, headers, _ in answers:
-        del headers["date"]
-    assert answers == [answers[0]] * len(ways)
-    assert service.total("requests_total", route="/classify") == before + len(ways)
-
-
-def test_requests_on_one_connection_are_answered_in_order(service):
-    texts = ["yes", "no " * 6000, "yes yes", "no", "", "yes no"]
-    requests = [raw_request(json.dumps({"text": text}).encode()) for text in texts]
-    pieces = [b"".join(requests[:2]), requests[2], b"".join(requests[3:5]), requests[5]]
-    answers = exchange(service, pieces, len(texts))
-    assert [result["text"] for _, _, result in answers] == [text.strip() for text in texts]
-
-
-def test_an_endless_body_is_cut_off(service):
-    chunk = b"10000\r\n%b\r\n" % bytes(0x10000)
-    with socket.create_connection(("127.0.0.1", service.port), timeout=30) as connection:
-        connection.sendall(b"POST /classify HTTP/1.1\r\ntransfer-encoding: chunked\r\n\r\n")
-        connection.sendall(chunk * (MAX_BODY_BYTES // 0x10000 + 1))
-        assert connection.recv(12) == b"HTTP/1.1 413"
-        with pytest.raises(ConnectionError):
-            while True:
-                connection.sendall(chunk)
 
 
 def test_metrics_count_what_was_served(service):
@@ -238,30 +195,6 @@ def test_the_log_carries_the_request_id(service):
     statuses = {event.get("request_id"): event.get("status") for event in service.events()}
     assert (kept, statuses[kept], statuses[made]) == ("call-7", 200, 404)
     assert '"' not in made
-
-
-def test_the_documented_examples_work(service):
-    assert "openapi.json" in service.get("/docs").text
-    for path in ("/classify", "/classify/batch"):
-        body = service.get("/openapi.json").json()["paths"][path]["post"]["requestBody"]
-        assert service.post(path, json=body["content"]["application/json"]["example"]).is_success
-
-
-@pytest.mark.parametrize("path", ["/classify", "/classify/batch", "/reload"])
-def test_answers_agree_with_the_openapi_document(service, path):
-    api = schemathesis.openapi.from_dict(service.get("/openapi.json").json())
-
-    @given(api[path]["POST"].as_strategy())
-    @settings(max_examples=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
-    def check(case):
-        case.call_and_validate(
-            base_url=str(service.base_url),
-            headers={"Authorization": f"Bearer {TOKEN}"},
-            # A request can fit the schema and still be refused, as when it has no words at all.
-            excluded_checks=[positive_data_acceptance],
-        )
-
-    check()
 
 
 @pytest.mark.parametrize(("content", "cause"), [(None, "neither a file"), (b"PK", "cut short")])

@@ -11,17 +11,17 @@ _LOCAL_HOSTS = ("127.0.0.1", "::1", "localhost", "0.0.0.0")
 _TIMEOUT_SECONDS = 120
 
 
-def _token(host: str, port: int | None) -> str:
+def _token(host: str, port: int) -> tuple[str, str | None]:
+    """The token, and if a service on this machine made it, the only address that may get it."""
     from dialact.service.http.tokens import VARIABLE, given_token, token_file
 
     if token := given_token():
-        return token
-    # A local service's token must never travel to another machine.
-    if host in _LOCAL_HOSTS and (path := token_file(port or 80)).is_file():
-        return path.read_text()
+        return token, None
+    for address in ("127.0.0.1", "::1") if host == "localhost" else (host,):
+        if (path := token_file(address, port)).is_file():
+            return path.read_text(), address
     raise DialactError(
-        f"found no token for {host}, port {port or 80}; start the service as this user, "
-        f"or set {VARIABLE}"
+        f"found no token for {host}, port {port}; start the service as this user, or set {VARIABLE}"
     )
 
 
@@ -34,7 +34,7 @@ def reload(
         bool, typer.Option("--rollback", help="Go back to the previous model.")
     ] = False,
     url: Annotated[
-        str | None, typer.Option(envvar="DIALACT_URL", help="The service, if not on this machine.")
+        str | None, typer.Option(envvar="DIALACT_URL", help="The service, if not on 127.0.0.1.")
     ] = None,
     port: Annotated[
         int, typer.Option(envvar="DIALACT_PORT", help="The port of the service on this machine.")
@@ -49,12 +49,13 @@ def reload(
     url = (url or f"127.0.0.1:{port}").rstrip("/")
     try:
         target = httpx.URL(f"{url}/reload" if "://" in url else f"http://{url}/reload")
+        token, address = _token(target.host, target.port or 80)
         response = httpx.post(
-            target,
+            target.copy_with(host=address) if address else target,
             content=msgspec.json.encode(ReloadRequest(name, rollback)),
-            headers={b"authorization": f"Bearer {_token(target.host, target.port)}".encode()},
+            headers={b"authorization": f"Bearer {token}".encode()},
             timeout=_TIMEOUT_SECONDS,
-            trust_env=target.host not in _LOCAL_HOSTS,  # nor may it travel to a proxy
+            trust_env=not address and target.host not in _LOCAL_HOSTS,  # no proxy for those
         )
         if response.status_code != 200:
             raise DialactError(msgspec.json.decode(response.content, type=ErrorBody).error.message)

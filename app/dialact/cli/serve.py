@@ -1,14 +1,37 @@
 """`dialact serve`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+_ORIGIN = re.compile(r"\*|null|[a-z][a-z0-9+.-]*://[a-z0-9._:\[\]-]+")
+_DEFAULT_PORT = re.compile(r"(http://.+):80|(https://.+):443")
+
 
 def _option(name: str, text: str, **limits: Any) -> Any:
     variable = f"DIALACT_{name.upper().replace('-', '_')}"
     return typer.Option(f"--{name}", envvar=variable, help=text, **limits)
+
+
+def _origins(given: list[str]) -> tuple[str, ...]:
+    """As browsers send them, since they are compared as text."""
+    origins = []
+    for typed in " ".join(given).replace(",", " ").split():
+        origin = typed.lower().removesuffix("/")
+        if not _ORIGIN.fullmatch(origin):
+            advice = f"{typed!r} is no origin; give one such as https://example.org:8443, or *"
+            raise typer.BadParameter(advice, param_hint="--cors")
+        default = _DEFAULT_PORT.fullmatch(origin)
+        origins.append(default[1] or default[2] if default else origin)
+    return tuple(origins)
+
+
+def _prefix(given: str) -> str:
+    if re.search(r"[?#\\]|://", given):
+        raise typer.BadParameter("give a path alone, such as /nlu", param_hint="--root-path")
+    return f"/{given.strip('/')}".removesuffix("/")
 
 
 def serve(
@@ -33,6 +56,20 @@ def serve(
     access_log: Annotated[
         bool, _option("access-log", "Log every request, not only the failed ones.")
     ] = False,
+    cors: Annotated[
+        list[str] | None,
+        _option("cors", "Let pages of this origin call it; repeat for more.", metavar="ORIGIN"),
+    ] = None,
+    root_path: Annotated[
+        str, _option("root-path", "The prefix that a proxy serves it under.", metavar="PATH")
+    ] = "",
+    record: Annotated[
+        Path | None,
+        _option("record", "Keep each turn and its result in this folder.", metavar="DIR"),
+    ] = None,
+    record_mb: Annotated[
+        int, _option("record-mb", "The most megabytes of turns to keep; the oldest go.", min=1)
+    ] = 1_000,
 ) -> None:
     """Serve a model over HTTP. DIALACT_ADMIN_TOKEN sets the token for /reload."""
     from dialact.service import server
@@ -49,5 +86,9 @@ def serve(
             watch=watch,
             drain=drain,
             access_log=access_log,
+            cors=_origins(cors or []),
+            root_path=_prefix(root_path),
+            record=record,
+            record_bytes=record_mb * 10**6,
         )
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import msgspec
 from msgspec import Struct
 
-from dialact.errors import DialactError, ModelError, TooLargeError, TurnError
+from dialact.errors import DialactError, TooLargeError, TurnError
 
 CODES = {
     401: "unauthorized",
@@ -57,6 +57,6 @@ def http_error(error: Exception) -> HTTPError:
     if isinstance(error, TurnError):
         status = 413 if isinstance(error, TooLargeError) else 422
         return HTTPError(status, error.message, field=error.field)
-    if isinstance(error, ModelError):
-        return HTTPError(422, f"{error}; the old model is still serving", field="model")
+    if isinstance(error, MemoryError):
+        return HTTPError(503, "the service is out of memory; try again, or send less")
     return HTTPError(500, "this is a bug in dialact; the log has it under this X-Request-ID")

@@ -6,20 +6,27 @@ import logging
 import signal
 import socket
 import sys
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from functools import partial
+from typing import NamedTuple
 
 import uvicorn
 import uvloop
 
 from dialact.errors import DialactError
 from dialact.service.http.answers import Answerer
-from dialact.service.http.app import create_app
-from dialact.service.http.gateway import Gateway
-from dialact.service.http.protocol import ShortCutProtocol
+from dialact.service.http.connection import Connection
+from dialact.service.http.documents.pages import document_routes
+from dialact.service.http.endpoints import api_routes
+from dialact.service.http.gateway import create_app
 from dialact.service.http.tokens import admin_token
 from dialact.service.model.swaps import LiveModel
+from dialact.service.model.watching import watch
+from dialact.service.processes.journal import Journal
 from dialact.service.processes.logs import configure_logs, log
 from dialact.service.processes.metrics import Metrics
+from dialact.service.processes.recorder import Recorder
 from dialact.service.processes.supervisor import Heartbeat, Supervisor
 from dialact.service.settings import SHUTDOWN_SECONDS, Settings
 
@@ -27,6 +34,41 @@ from dialact.service.settings import SHUTDOWN_SECONDS, Settings
 _KEEP_ALIVE_SECONDS = 75
 # How long a thread that loads a model or answers a batch can keep the event loop waiting.
 _SWITCH_SECONDS = 0.0002
+
+Chore = Callable[[], Awaitable[None]]
+
+
+class _Shared(NamedTuple):
+    """What is made once, and every worker inherits."""
+
+    settings: Settings
+    listener: socket.socket
+    model: LiveModel
+    metrics: Metrics
+    journal: Journal | None
+    token: str
+
+
+def serve(settings: Settings) -> None:
+    """Run until SIGTERM or SIGINT."""
+    configure_logs()
+    metrics = Metrics(settings.workers)
+    model = LiveModel(settings, metrics)
+    journal = Journal(settings.record, settings.record_bytes) if settings.record else None
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # so that no collection pauses to walk the imported modules
+    with _listen(settings.host, settings.port) as listener:
+        host, port = listener.getsockname()[:2]
+        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        with admin_token(host, port) as token:
+            log("serving", url=url, model=model.loaded.classifier.model, workers=settings.workers)
+            work = partial(_work, _Shared(settings, listener, model, metrics, journal, token))
+            if settings.workers == 1:
+                work()
+            else:
+                grace_seconds = settings.drain + SHUTDOWN_SECONDS + 1
+                Supervisor(work, model.ballot, metrics).run(listener, grace_seconds)
+    log("stopped")
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -37,41 +79,15 @@ def _listen(host: str, port: int) -> socket.socket:
         raise DialactError(f"cannot listen on {host}, port {port}: {error.strerror}") from None
 
 
-async def _serve_beside(
-    server: uvicorn.Server, listener: socket.socket, chores: list[Heartbeat]
-) -> None:
-    """Serve until told to stop, or until a chore ends: the worker is not sound without it."""
-
-    async def run(chore: Heartbeat) -> None:
-        try:
-            await chore()
-        except Exception as error:
-            log("worker_failed", logging.ERROR, error)
-        server.should_exit = True
-
-    async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(run(chore)) for chore in chores]
-        await server.serve([listener])
-        for task in tasks:
-            task.cancel()
-
-
-def _work(
-    settings: Settings,
-    listener: socket.socket,
-    model: LiveModel,
-    metrics: Metrics,
-    token: str,
-    worker: int = 0,
-    heartbeat: Heartbeat | None = None,
-) -> None:
+def _work(shared: _Shared, worker: int = 0, heartbeat: Heartbeat | None = None) -> None:
+    settings, listener, model, metrics, journal, token = shared
     metrics.join(worker)
-    model.join(worker)
-    answerer = Answerer(model, metrics)
-    app = create_app(model, answerer, metrics, token, stopping=lambda: server.should_exit)
+    recorder = Recorder(journal, metrics) if journal else None
+    answerer = Answerer(metrics, recorder)
+    routes = api_routes(model, answerer, metrics, token, stopping=lambda: server.should_exit)
     config = uvicorn.Config(
-        Gateway(app, answerer, metrics, settings.access_log),
-        http=ShortCutProtocol,
+        create_app(routes | document_routes(settings.root_path), metrics, settings),
+        http=Connection,
         ws="none",
         lifespan="off",
         log_config=None,
@@ -86,28 +102,37 @@ def _work(
     # uvicorn raises the signal again after a clean stop, which would otherwise kill the process.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, server.handle_exit)
-    chores = [heartbeat, model.follow] if heartbeat else []
+    chores: list[Chore] = [heartbeat, model.follow] if heartbeat else []
     if settings.watch and worker == 0:
-        chores.append(model.watch)
-    uvloop.run(_serve_beside(server, listener, chores))
+        chores.append(partial(watch, model))
+
+    async def run() -> bool:
+        await model.join(worker)
+        return await _serve_beside(server, listener, chores)
+
+    with recorder.running() if recorder else nullcontext():
+        if not uvloop.run(run()):
+            sys.exit(1)
 
 
-def serve(settings: Settings) -> None:
-    """Run until SIGTERM or SIGINT."""
-    configure_logs()
-    metrics = Metrics(settings.workers)
-    model = LiveModel(settings, metrics)
-    sys.setswitchinterval(_SWITCH_SECONDS)
-    gc.freeze()  # so that no collection pauses to walk the imported modules
-    with _listen(settings.host, settings.port) as listener:
-        host, port = listener.getsockname()[:2]
-        url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-        with admin_token(port) as token:
-            log("serving", url=url, model=model.loaded.classifier.model, workers=settings.workers)
-            work = partial(_work, settings, listener, model, metrics, token)
-            if settings.workers == 1:
-                work()
-            else:
-                grace_seconds = settings.drain + SHUTDOWN_SECONDS + 1
-                Supervisor(work, model.store, metrics).run(listener, grace_seconds)
-    log("stopped")
+async def _serve_beside(
+    server: uvicorn.Server, listener: socket.socket, chores: list[Chore]
+) -> bool:
+    """Serve until told to stop, or until a chore ends. False if one failed."""
+    sound = True
+
+    async def run(chore: Chore) -> None:
+        nonlocal sound
+        try:
+            await chore()
+        except Exception as error:
+            sound = False
+            log("worker_failed", logging.ERROR, error)
+        server.should_exit = True
+
+    async with asyncio.TaskGroup() as group:
+        tasks = [group.create_task(run(chore)) for chore in chores]
+        await server.serve([listener])
+        for task in tasks:
+            task.cancel()
+    return sound

@@ -9,6 +9,7 @@ MAX_BODY_BYTES = 4 * 2**20
 MAX_JSON_VALUES = 300_000
 MAX_RECOGNISER_VALUES = 50_000
 MAX_BATCH_TURNS = 1_000
+MAX_BATCH_WORDS = 300_000  # after normalising, which can make four words of one character
 MAX_HELD_BYTES = 64 * 2**20  # of all the bodies that one worker holds at once
 BODY_SECONDS = 5
 SHUTDOWN_SECONDS = 20
@@ -24,3 +25,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     watch: bool
     drain: int
     access_log: bool
+    cors: tuple[str, ...]  # origins, as browsers send them
+    root_path: str  # empty, or with a slash at its start and none at its end
+    record: Path | None
+    record_bytes: int

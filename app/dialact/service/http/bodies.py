@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-from starlette.requests import ClientDisconnect
 from starlette.types import Receive
 
 from dialact.service.problems import HTTPError
@@ -13,6 +12,10 @@ _LINGER_SECONDS = 1
 # Bodies this small are let in regardless, so that large ones cannot crowd out ordinary turns.
 _ORDINARY_BYTES = 64_000
 _CLOSE = {"connection": "close"}
+
+
+class DisconnectedError(Exception):
+    """The caller left before its body had arrived."""
 
 
 def _too_large() -> HTTPError:
@@ -28,8 +31,22 @@ class BodyReader:
     def __init__(self) -> None:
         self._held = 0
 
-    async def read(self, receive: Receive, declared: int) -> bytes:
+    async def read(self, receive: Receive, headers: dict[bytes, bytes], arrived: bool) -> bytes:
         """The whole body, which counts against the worker's memory until it is released."""
+        declared = int(headers.get(b"content-length", 0))
+        if not (arrived and 0 < declared <= _ORDINARY_BYTES):
+            return await self._collect(receive, declared)
+        # There is nothing to wait for, and a timer would cost a tenth of a turn.
+        message = await receive()
+        if message["type"] != "http.request":
+            raise DisconnectedError
+        body: bytes = message["body"]
+        if message["more_body"]:
+            body += await self._collect(receive, declared)
+        self._held += len(message["body"])
+        return body
+
+    async def _collect(self, receive: Receive, declared: int) -> bytes:
         if declared > MAX_BODY_BYTES:
             raise _too_large()
         body = bytearray()
@@ -38,7 +55,7 @@ class BodyReader:
                 while True:
                     message = await receive()
                     if message["type"] != "http.request":
-                        raise ClientDisconnect
+                        raise DisconnectedError
                     body += message["body"]
                     self._held += len(message["body"])
                     if len(body) > _ORDINARY_BYTES:

@@ -1,39 +1,49 @@
-"""The query parameters of `/classify`."""
+"""The query parameters of the endpoints, and those of `/classify` in particular."""
 
 from functools import partial
+from urllib.parse import parse_qsl
 
 from dialact.errors import TurnError
-from dialact.input.recognisers import read_recogniser
-from dialact.input.turn import Turn
+from dialact.input.recognisers import recogniser_request
+from dialact.input.request import Request
 from dialact.service.http.answers import Reader, read_request
 from dialact.service.http.bodies import check_values
 from dialact.service.settings import MAX_RECOGNISER_VALUES
 
-_PARAMETERS = ("explain", "asr", "system_act")
+_CONTEXT = ("system_act", "now")
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def _read_engine(engine: str, system_act: str | None, body: bytes) -> Turn:
-    check_values(body, MAX_RECOGNISER_VALUES)
-    return read_recogniser(engine, body, system_act)
-
-
-def read_query(pairs: list[tuple[str, str]]) -> tuple[Reader, bool]:
-    """How to read the body, and whether to explain the answer."""
-    query: dict[str, str] = {}
-    for name, value in pairs:
-        if name not in _PARAMETERS:
-            known = ", ".join(f"`{each}`" for each in _PARAMETERS)
-            raise TurnError(f"unknown query parameter; use {known}", field=name[:60])
-        if name in query:
+def parameters(query: bytes, *known: str) -> dict[str, str]:
+    given: dict[str, str] = {}
+    for name, value in parse_qsl(query.decode(errors="replace"), keep_blank_values=True):
+        if name not in known:
+            choices = ", ".join(f"`{each}`" for each in known)
+            raise TurnError(f"unknown query parameter; use {choices}", field=name[:60])
+        if name in given:
             raise TurnError("give this query parameter once", field=name)
-        query[name] = value
-    explain = _TRUTHS.get(query.get("explain", "false").lower())
+        given[name] = value
+    return given
+
+
+def _read_engine(engine: str, system_act: str | None, now: str | None, body: bytes) -> Request:
+    check_values(body, MAX_RECOGNISER_VALUES)
+    return recogniser_request(engine, body, system_act, now)
+
+
+def read_query(query: bytes) -> tuple[Reader, bool]:
+    """How to read the body of `/classify`, and whether to explain the answer."""
+    if not query:
+        return read_request, False
+    given = parameters(query, "explain", "asr", *_CONTEXT)
+    explain = _TRUTHS.get(given.get("explain", "false").lower())
     if explain is None:
         raise TurnError("expected `true` or `false`", field="explain")
-    if "asr" in query:
-        return partial(_read_engine, query["asr"], query.get("system_act")), explain
-    if "system_act" in query:
-        advice = "this goes with `asr`; otherwise send `context.system_act` in the body"
-        raise TurnError(advice, field="system_act")
+    if "asr" in given:
+        read = partial(_read_engine, given["asr"], given.get("system_act"), given.get("now"))
+        return read, explain
+    for name in _CONTEXT:
+        if name in given:
+            advice = f"this goes with `asr`; otherwise send `context.{name}` in the body"
+            raise TurnError(advice, field=name)
     return read_request, explain

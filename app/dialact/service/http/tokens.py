@@ -1,4 +1,4 @@
-"""The token that `/reload` needs: the operator's own, or one left in a file for the port."""
+"""The token that `/reload` needs: the operator's own, or one left in a file for its address."""
 
 import logging
 import os
@@ -20,17 +20,20 @@ def given_token() -> str:
     return os.environ.get(VARIABLE, "").strip()
 
 
-def token_file(port: int) -> Path:
-    return user_state_path("dialact") / f"token-{port}"
+def token_file(address: str, port: int) -> Path:
+    """A service on all addresses is found by the loopback one, which no other can then hold."""
+    address = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    name = f"token-{port}" if address == "127.0.0.1" else f"token-{port}-{address}"
+    return user_state_path("dialact") / name
 
 
 @contextmanager
-def admin_token(port: int) -> Iterator[str]:
-    """The token of a service that holds `port`. A made one is in its file until the exit."""
+def admin_token(address: str, port: int) -> Iterator[str]:
+    """The token of a service that listens there. A made one is in its file until the exit."""
     if token := given_token():
         yield token
         return
-    token, path = secrets.token_urlsafe(32), token_file(port)
+    token, path = secrets.token_urlsafe(32), token_file(address, port)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         # Temporary files are born readable by their owner alone.
@@ -38,7 +41,8 @@ def admin_token(port: int) -> Iterator[str]:
             draft.write(token)
         Path(draft.name).replace(path)
     except OSError as error:
-        log("reload_disabled", logging.WARNING, reason=f"{error}; set {VARIABLE}")
+        reason = f"cannot write {path}: {error.strerror}; set {VARIABLE}"
+        log("reload_disabled", logging.WARNING, reason=reason)
     try:
         yield token
     finally:

@@ -3,23 +3,19 @@
 import fcntl
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from dialact.errors import DialactError
 from dialact.service.processes.shared import shared_numbers
 
-Stamp = tuple[int, int, int, int] | None
 
-
-def stamp_of(path: Path) -> Stamp:
-    """What changes when a file is replaced or overwritten. None if it cannot be seen."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+class NoRoomError(DialactError):
+    """The temporary folder cannot take a copy of the model."""
 
 
 class Snapshot(Struct, frozen=True):
@@ -37,36 +33,52 @@ class Release(Struct, frozen=True):
     generation: int
     current: Snapshot
     previous: Snapshot | None
-    stamp: Stamp  # of the current model's file, when this release was made
+    fingerprint: bytes  # of the file at the current model's path, when this release was made
     counted_acts: tuple[str, ...]  # of every model so far, in the order of their counters
+
+
+@contextmanager
+def _naming_the_folder() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        folder = tempfile.tempdir or "TMPDIR"
+        raise NoRoomError(f"cannot copy the model to {folder}: {error.strerror}") from None
 
 
 class Store:
     """Made before the workers are forked. Its files have no names, so nothing can remove them."""
 
-    def __init__(self, first: Release, workers: int) -> None:
+    def __init__(self, first: Release) -> None:
         # Releases alternate between two files, so a writer that dies spoils only the spare one.
-        self._files = [tempfile.TemporaryFile() for _ in range(2)]  # noqa: SIM115
+        with _naming_the_folder():
+            self._files = [tempfile.TemporaryFile() for _ in range(2)]  # noqa: SIM115
         self._generation = shared_numbers(1)
-        self.serving = shared_numbers(workers)  # the generation that each worker answers from
-        self.publish(first)
+        self.write(first)
 
     @property
     def generation(self) -> int:
+        """That of the current release."""
         return int(self._generation[0])
 
-    def read(self) -> Release:
-        file = self._files[self.generation % 2].fileno()
+    def read(self, generation: int) -> Release:
+        """The current release, or the next if it has been written."""
+        file = self._files[generation % 2].fileno()
         return msgspec.msgpack.decode(os.pread(file, os.fstat(file).st_size, 0), type=Release)
 
-    def publish(self, release: Release) -> None:
-        """Make `release` the current one. The caller holds the lock."""
+    def write(self, release: Release) -> None:
+        """Keep the next release. The caller holds the lock, here and for `advance`."""
         file = self._files[release.generation % 2].fileno()
-        os.ftruncate(file, 0)
-        data, written = msgspec.msgpack.encode(release), 0
-        while written < len(data):
-            written += os.pwrite(file, data[written:], written)
-        self._generation[0] = release.generation
+        rest = memoryview(msgspec.msgpack.encode(release))
+        size = len(rest)
+        with _naming_the_folder():
+            os.ftruncate(file, 0)
+            while rest:
+                rest = rest[os.pwrite(file, rest, size - len(rest)) :]
+
+    def advance(self) -> None:
+        """Make the next release the current one."""
+        self._generation[0] += 1
 
     def try_lock(self) -> bool:
         """Shut out other processes. The kernel lifts the lock if this one dies."""

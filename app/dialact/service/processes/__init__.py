@@ -1,1 +1,1 @@
-"""The worker processes, and what they report: metrics and logs."""
+"""The worker processes, and what they report: metrics, logs and recorded turns."""

@@ -23,10 +23,10 @@ from dialact.result import ModelId, Result
 from dialact.service.problems import CODES
 from dialact.service.processes.shared import shared_numbers
 
-ROUTES = ("/classify", "/classify/batch", "/reload", "other")
+ROUTES = ("/classify", "/classify/batch", "/model/parse", "/reload", "other")
 MAX_COUNTED_ACTS = 2_000
 
-_STATUSES = (200, *CODES)
+_STATUSES = (200, 308, *CODES)
 _OUTCOMES = tuple(product(("model", "rules"), ("false", "true")))  # (source, accepted)
 _SECONDS = (
     *(0.00005, 0.0001, 0.00015, 0.0002, 0.0003, 0.0004, 0.0005, 0.00075),
@@ -35,7 +35,7 @@ _SECONDS = (
 _PROBABILITIES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0)
 
 # Where each thing starts in a row. A histogram is its buckets, the overflow, then its sum.
-_WORDS, _UNKNOWN_WORDS, _UNKNOWN_CONTEXT, _RESTARTS, _FAILED_RELOADS, _RELOADS = range(6)
+_WORDS, _UNKNOWN_WORDS, _UNKNOWN_CONTEXT, _RESTARTS, _DROPPED, _FAILED_RELOADS, _RELOADS = range(7)
 _INFERENCE = _RELOADS + 1
 _CONFIDENCE = _INFERENCE + len(_SECONDS) + 2
 _LATENCY = {
@@ -98,9 +98,9 @@ class Metrics:
             if result.confidence is not None:
                 self._observe(_CONFIDENCE, _PROBABILITIES, result.confidence)
 
-    def turns_served(self) -> float:
-        """By this worker."""
-        return sum(self._row[_INFERENCE : _INFERENCE + len(_SECONDS) + 1])
+    def count_dropped_records(self, count: int) -> None:
+        with self._turns_lock:
+            self._row[_DROPPED] += count
 
     def count_reload(self, *, succeeded: bool) -> None:
         self._row[_RELOADS if succeeded else _FAILED_RELOADS] += 1
@@ -175,6 +175,7 @@ class _Scrape(Collector):
             ("words", "Words in best hypotheses.", _WORDS),
             ("unknown_words", "Of those, words that the model has never seen.", _UNKNOWN_WORDS),
             ("unknown_context_turns", "Turns with context new to the model.", _UNKNOWN_CONTEXT),
+            ("dropped_records", "Turns that --record could not write.", _DROPPED),
             ("worker_restarts", "Workers that were replaced.", _RESTARTS),
         ]:
             yield self._counter(name, text, (), [((), cell)])

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import math
 import multiprocessing
 import os
 import signal
@@ -12,7 +11,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from multiprocessing.process import BaseProcess
 
-from dialact.service.model.store import Store
+from dialact.service.model.ballot import Ballot
 from dialact.service.processes.logs import log
 from dialact.service.processes.metrics import Metrics
 from dialact.service.processes.shared import shared_numbers
@@ -25,14 +24,14 @@ Heartbeat = Callable[[], Awaitable[None]]
 
 class Supervisor:
     def __init__(
-        self, work: Callable[[int, Heartbeat], None], store: Store, metrics: Metrics
+        self, work: Callable[[int, Heartbeat], None], ballot: Ballot, metrics: Metrics
     ) -> None:
         self._work = work
-        self._store = store
+        self._ballot = ballot
         self._metrics = metrics
         # Seconds since each worker's last beat. They are added up tick by tick, so that a
         # machine that was paused does not look like stuck workers.
-        self._silence = shared_numbers(len(store.serving))
+        self._silence = shared_numbers(ballot.workers)
         self._pid = os.getpid()
         self._stopping = False
 
@@ -82,7 +81,7 @@ class Supervisor:
         while any(process.is_alive() for process in processes):
             for worker, process in enumerate(processes):
                 if not process.is_alive():
-                    self._store.serving[worker] = math.inf  # no swap need wait for it
+                    self._ballot.excuse(worker)
                 elif time.monotonic() < deadline:
                     process.terminate()  # again and again, as a new worker can miss the first
                 else:

@@ -135,8 +135,9 @@ def test_watch_follows_a_publish_and_leaves_a_rollback_alone(tmp_path):
         publish(path, "new")
         eventually(lambda: acts_of_every_worker(service) == ["new", "new"])
         service.reload(rollback=True)
+        path.chmod(0o600)
         with pytest.raises(TimeoutError):
-            eventually(lambda: service.classify("yes")["act"] != "old", seconds=1)
+            eventually(lambda: service.classify("yes")["act"] != "old", seconds=1.5)
         publish(path, "newer")
         eventually(lambda: service.classify("yes")["act"] == "newer")
         assert service.total("reloads_total", outcome="failure") == 1
@@ -157,3 +158,14 @@ def test_the_reload_command_finds_the_token_that_the_service_made(tmp_path):
         assert refused.returncode == 1
         assert "no such model" in refused.stderr
     assert not token_file.exists()
+
+
+def test_services_on_one_port_of_two_addresses_have_a_token_each(tmp_path):
+    home = {"HOME": str(tmp_path), "XDG_STATE_HOME": str(tmp_path), "DIALACT_ADMIN_TOKEN": ""}
+    one, two = (publish(tmp_path / f"{name}.dialact", name) for name in ("one", "two"))
+    with (
+        serving("--model", one, **home) as first,
+        serving("--model", two, host="127.0.0.2", port=first.port, **home) as second,
+    ):
+        assert dialact("reload", "--url", f"localhost:{first.port}", **home).stdout[:4] == "one "
+        assert dialact("reload", "--url", second.base_url, **home).stdout[:4] == "two "

@@ -1,0 +1,1 @@
+"""What is served for reading: the try-it page, the OpenAPI document, and its page."""

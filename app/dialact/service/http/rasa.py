@@ -1,0 +1,114 @@
+"""A result in the form of Rasa's `POST /model/parse`, which its dialogue manager can call."""
+
+import re
+from typing import Annotated, Any
+
+from msgspec import Meta, Raw, Struct
+
+from dialact.acts import NULL
+from dialact.errors import TurnError
+from dialact.input.request import MAX_TEXT_CHARACTERS, decode
+from dialact.input.tokens import words_of
+from dialact.result import ModelCard, Resolved, Result, ScoredItem
+
+_FALLBACK = "nlu_fallback"
+_SHORTHAND = re.compile(r"\s*+/(?P<intent>[^{@]++)(?:@(?P<sure>\d*\.?\d+))?(?P<entities>\{.+\})?")
+
+
+class ParseRequest(Struct):
+    """Other keys, such as Rasa's `token` and `message_id`, are ignored."""
+
+    text: Annotated[str, Meta(max_length=MAX_TEXT_CHARACTERS)]
+
+
+class RasaIntent(Struct, gc=False):
+    name: str
+    confidence: float
+
+
+class RasaEntity(Struct, omit_defaults=True, gc=False):
+    """A value that cannot be placed in the text spans all of it."""
+
+    entity: str
+    start: int
+    end: int
+    value: Any
+    extractor: str
+    role: str | None = None
+    confidence_entity: float | None = None
+    additional_info: Resolved | None = None
+
+
+class RasaParse(Struct, omit_defaults=True, gc=False):
+    """`entities` are the values to act on. `items` is dialact's addition: all that it read."""
+
+    text: str
+    intent: RasaIntent
+    intent_ranking: list[RasaIntent]
+    entities: list[RasaEntity]
+    response_selector: dict[str, Any] | None = None
+    items: tuple[ScoredItem, ...] = ()
+
+
+def parse_of(text: str, result: Result, card: ModelCard) -> RasaParse:
+    shares: dict[str, float] = {}  # `faq/hours` and `faq/prices` are both the intent `faq`
+    for ranked in result.ranking:
+        if ranked.act != NULL:
+            intent = ranked.act.partition("/")[0]
+            prob = float(result.accepted) if ranked.prob is None else ranked.prob
+            shares[intent] = min(shares.get(intent, 0.0) + prob, 1.0)
+    ranking = [RasaIntent(*share) for share in shares.items()]
+    # Rasa fills its slots from any entity, whatever the intent. So it gets none from a turn that
+    # is not accepted, and none that the caller denied.
+    entities = []
+    if result.accepted:
+        entities = [
+            _entity(item, item.slot, text, card)
+            for item in result.items
+            if item.slot and item.value is not None and item.act != "deny"
+        ]
+        entities.sort(key=lambda entity: entity.start)
+    else:
+        ranking.insert(0, RasaIntent(_FALLBACK, card.thresholds["accept"] or 0.0))
+    selector = _response_selector(result) if "/" in result.act else None
+    return RasaParse(text, ranking[0], ranking, entities, selector, result.items)
+
+
+def _entity(item: ScoredItem, slot: str, text: str, card: ModelCard) -> RasaEntity:
+    value: object = item.resolved.value if item.resolved else item.value
+    if card.slot_kinds.get(slot) == "text" and " ".join(words_of(item.text or "")) == value:
+        value = item.text  # a name keeps its capitals, unless it was a synonym
+    name, _, role = slot.partition(".")
+    start, end = item.start or 0, len(text) if item.end is None else item.end
+    return RasaEntity(name, start, end, value, "dialact", role or None, item.prob, item.resolved)
+
+
+def _response_selector(result: Result) -> dict[str, Any]:
+    """Tells Rasa's action for a retrieval intent which of its responses to give."""
+    intent = result.act.partition("/")[0]
+    ranking = [
+        {"intent_response_key": ranked.act, "confidence": ranked.prob}
+        for ranked in result.ranking
+        if ranked.act.startswith(f"{intent}/")
+    ]
+    response = ranking[0] | {"utter_action": f"utter_{result.act}"}
+    return {"all_retrieval_intents": [intent], intent: {"response": response, "ranking": ranking}}
+
+
+def read_shorthand(text: str) -> RasaParse | None:
+    """The parse that `/intent@0.9{"entity": "value"}` spells out, as Rasa's buttons send it."""
+    text = text.strip()
+    if not (match := _SHORTHAND.match(text)):
+        return None
+    intent = RasaIntent(match["intent"].strip(), min(float(match["sure"] or 1), 1.0))
+    try:
+        # Values stay as they were written, so that whatever can be read can be sent back.
+        given = decode(match["entities"] or "{}", dict[str, Raw])
+        entities = [
+            RasaEntity(name, *match.span("entities"), value, "RegexMessageHandler")
+            for name, raw in given.items()
+            for value in (decode(raw, list[Raw]) if bytes(raw).startswith(b"[") else [raw])
+        ]
+    except TurnError:
+        entities = []  # Rasa, too, keeps the intent
+    return RasaParse(text, intent, [intent], entities)
