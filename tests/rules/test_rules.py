@@ -133,3 +133,9 @@ def test_threads_can_share_new_rules(rules):
     turns = [turn(f"i want {word} food in the north") for word in sorted(rules.words)]
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(Rules(RESTAURANT).interpret, turns)) == [*map(rules.interpret, turns)]
+
+
+def test_a_turn_gives_up_on_a_recursive_grammar_long_before_the_parser_does():
+    sources = {"frames": "FRAME: f\nNETS:\n\t[a]\n;\n", "g.gra": "[a]\n\t(x [a])\n\t(x)\n;\n"}
+    assert Rules(sources).interpret(turn("x " * 40)).act == "f"
+    assert Rules(sources).interpret(turn("x " * 400)) is None

@@ -10,9 +10,10 @@ from dialact.errors import TooLargeError
 from dialact.input.tokens import Words, words_of
 from dialact.input.turn import Turn
 from dialact.rules.convention import Convention
-from dialact.rules.phoenix import Parse, Parser, format_parse, read_grammar
+from dialact.rules.phoenix import Budget, Parse, Parser, format_parse, read_grammar
 
 MAX_HYPOTHESES = 10
+STEPS_PER_TURN = 20_000  # Other callers wait while a turn is parsed.
 NEGLIGIBLE = 0.05  # Of the best hypothesis's probability.
 # The least that a hypothesis with words counts for, as a share of its probability. Words that
 # the grammar cannot read are more often misheard than meaningless.
@@ -94,6 +95,7 @@ class Rules:
 
     def _votes(self, turn: Turn) -> Iterator[_Vote]:
         ruled_out = self._convention.frames_ruled_out(turn.context.system_act)
+        budget = Budget(STEPS_PER_TURN)
         for hypothesis in turn.hypotheses[:MAX_HYPOTHESES]:
             words, prob = hypothesis.words, hypothesis.prob
             if prob < NEGLIGIBLE * turn.hypotheses[0].prob:
@@ -102,7 +104,7 @@ class Rules:
                 yield _Vote(prob, prob)
                 continue
             try:
-                tied = self._parser.parse(words, without=ruled_out)
+                tied = self._parser.parse(words, without=ruled_out, budget=budget)
             except TooLargeError:  # Too long or ambiguous for the grammar, so no rule matches.
                 yield _Vote(prob, prob)
                 return

@@ -3,6 +3,7 @@
 files --read_sources--> texts --read_grammar--> Grammar --Parser.parse--> Parse --> text
 """
 
+from dialact.rules.phoenix.budget import Budget
 from dialact.rules.phoenix.grammar import Grammar
 from dialact.rules.phoenix.output import canonical_value, format_extract, format_parse
 from dialact.rules.phoenix.parser import Parser
@@ -11,6 +12,7 @@ from dialact.rules.phoenix.sources import read_sources
 from dialact.rules.phoenix.tree import Node, Parse, Slot
 
 __all__ = [
+    "Budget",
     "Grammar",
     "Node",
     "Parse",

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from dialact.errors import TooLargeError
+from dialact.rules.phoenix.budget import Budget
 from dialact.rules.phoenix.network import Rule, State
 from dialact.rules.phoenix.tree import Node
-
-MAX_STEPS = 2_000_000
 
 Nodes = tuple[Node, ...]
 # Try `State` at a position, for a `Search` that has collected these children so far.
@@ -46,13 +44,13 @@ def _replaces(later: Nodes, earlier: Nodes) -> bool:
 class Chart:
     """Depth-first search on a stack of its own, so that no nesting overflows Python's."""
 
-    __slots__ = ("_searches", "_stack", "_steps_left", "_words")
+    __slots__ = ("_budget", "_searches", "_stack", "_words")
 
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], budget: Budget) -> None:
         self._words = (*words, "")  # Nothing matches the last, which saves checking bounds.
         self._searches: list[dict[Rule, Search]] = [{} for _ in self._words]
         self._stack: list[Task] = []
-        self._steps_left = MAX_STEPS
+        self._budget = budget
 
     def matches(self, nets: Sequence[Rule], start: int) -> list[Node]:
         """A tree for each of the nets and each span of words from `start` that it matches."""
@@ -77,8 +75,9 @@ class Chart:
         return search
 
     def _run(self) -> None:
-        stack, words, steps_left = self._stack, self._words, self._steps_left
-        while stack:
+        stack, words = self._stack, self._words
+        steps, most_steps = 0, self._budget.steps_left
+        while stack and steps <= most_steps:
             task = search, state, position, children = stack.pop()
             if state.callee is None:
                 ends, called = 2 << position, None
@@ -91,9 +90,7 @@ class Chart:
                 if called.caller is task:
                     called.caller = None
                 ends = called.end_mask
-            steps_left -= 1
-            if steps_left < 0:
-                raise TooLargeError("the input is too ambiguous under this grammar; shorten it")
+            steps += 1
             if not ends:
                 continue
             # Going on from each state and position once keeps ambiguity polynomial.
@@ -107,9 +104,9 @@ class Chart:
                 end = fresh.bit_length() - 1
                 fresh ^= 1 << end
                 so_far = children + called.ends[end] if called else children
-                steps_left -= 1 + len(so_far) // 8  # Wide trees cost memory.
+                steps += 1 + len(so_far) // 8  # Wide trees cost memory.
                 if state.final:
                     search.record(end, so_far)
                 for following in moves.by_word.get(words[end], moves.otherwise):
                     stack.append((search, following, end, so_far))
-        self._steps_left = steps_left
+        self._budget.spend(steps)

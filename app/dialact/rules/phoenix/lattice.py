@@ -1,13 +1,15 @@
 """Chooses among sequences of slots: most words, then fewest slots, then fewest frames."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from dialact.rules.phoenix.budget import Budget
 from dialact.rules.phoenix.tree import Node, Slot
 
 RECENT_SLOTS = 5  # A frame that labels none of this many slots before it counts as new.
 MAX_TIES = 50  # For each position and frame. The C parser's buffers overflow sooner.
+_STEPS_PER_PATH = 3
 
 
 class _Path(NamedTuple):
@@ -59,11 +61,13 @@ class Lattice:
         elif merit == rival:
             self._last_slots[node.end].append((previous, node))
 
-    def best(self, frames_of: Mapping[str, Sequence[str]]) -> list[tuple[Slot, ...]]:
+    def best(
+        self, frames_of: Mapping[str, Sequence[str]], budget: Budget
+    ) -> Iterator[tuple[Slot, ...]]:
         """The winners, labelled with frames. Of ties that end apart, the earliest win."""
         top = max(self._merits.values())
         if top[0] == 0:
-            return []
+            return
         ends = sorted([end for end, merit in self._merits.items() if merit == top])
         paths = {0: [_EMPTY]}
         for end in self._positions_before(ends):
@@ -73,10 +77,11 @@ class Lattice:
                 for path in reversed(paths[previous])
                 for frame in frames_of[node.net]
             ]
+            budget.spend(_STEPS_PER_PATH * len(found))
             paths[end] = _prune(found) if len(found) > 2 else found
         costs = [min([path.cost for path in paths[end]]) for end in ends]
         cost, end = min(zip(costs, ends, strict=True), key=lambda pair: pair[0][0])
-        return [path.slots() for path in paths[end] if path.cost == cost]
+        yield from (path.slots() for path in paths[end] if path.cost == cost)
 
     def _positions_before(self, ends: list[int]) -> list[int]:
         """The end of every slot on a way to `ends`, in order."""

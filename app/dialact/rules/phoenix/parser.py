@@ -6,6 +6,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from dialact.errors import TooLargeError
+from dialact.rules.phoenix.budget import Budget
 from dialact.rules.phoenix.chart import Chart
 from dialact.rules.phoenix.grammar import END, START, Grammar
 from dialact.rules.phoenix.lattice import Lattice
@@ -14,6 +15,7 @@ from dialact.rules.phoenix.tree import Parse
 
 MAX_PARSES = 10
 MAX_WORDS = 1000
+MAX_STEPS = 2_000_000
 
 
 class _Slots(NamedTuple):
@@ -51,19 +53,29 @@ class Parser:
                 slots.starting_with.setdefault(word, []).append(self._rules[net])
         return slots
 
-    def parse(self, words: Iterable[str], *, without: frozenset[str] = frozenset()) -> list[Parse]:
+    def parse(
+        self,
+        words: Iterable[str],
+        *,
+        without: frozenset[str] = frozenset(),
+        budget: Budget | None = None,
+    ) -> list[Parse]:
         """The tied best parses of normalised words, leaving out the frames in `without`."""
         known = (START, *filter(self.words.__contains__, words), END)
         if len(known) - 2 > MAX_WORDS:
             raise TooLargeError(f"the input has more than {MAX_WORDS} of the grammar's words")
         frames_of, starting_with = self._slots_without(without)
         counted = list(accumulate([w not in self._function_words for w in known], initial=0))
-        chart, lattice = Chart(known), Lattice()
+        budget = budget or Budget(MAX_STEPS)
+        chart, lattice = Chart(known, budget), Lattice()
         for start, word in enumerate(known):
             if word in starting_with:
                 for node in chart.matches(starting_with[word], start):
                     lattice.add(node, counted[node.end] - counted[start])
-        parses = [Parse(known, slots) for slots in lattice.best(frames_of)]
+        parses = []
+        for slots in lattice.best(frames_of, budget):
+            budget.spend(len(slots))
+            parses.append(Parse(known, slots))
         if self._priorities:
             parses.sort(key=lambda parse: self._words_by_priority(parse, counted), reverse=True)
         return parses[:MAX_PARSES]
