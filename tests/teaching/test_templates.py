@@ -7,6 +7,7 @@ from dialact import DataError, Item
 from dialact.acts import read_semantics, read_system_act
 from dialact.input.tokens import words_of
 from dialact.input.turn import Context, Hypothesis, Turn
+from dialact.slots.typed import resolve
 from dialact_training.data.dataset import Dataset, Example, Span, folds
 from dialact_training.teaching.packs import included
 from dialact_training.teaching.templates import Template, expand_templates, template_examples
@@ -84,11 +85,12 @@ def test_a_value_that_is_written_out_is_left_to_be_found():
 def test_values_come_from_labels_types_or_nowhere():
     data = Dataset(
         [said("ring Ann Lee", spans=(Span("name", 5, 12, "call"),))],
-        kinds={"name": "text", "place": "text"},
+        kinds={"name": "text", "day": "date", "place": "text"},
     )
-    made = expand_templates({"call {name} at {place}": "call"}, data)
-    names, places = ({placed(each)[n][2] for each in made} for n in range(2))
+    made = expand_templates({"call {name} {day} at {place}": "call"}, data)
+    names, days, places = ({placed(each)[n][2] for each in made} for n in range(3))
     assert names == {"Ann Lee"}
+    assert len(days) > 5 and all(resolve(day, "date") for day in days)
     assert len(places) == len(made) and {len(each.split()) for each in places} == {1, 2, 3}
 
 
@@ -165,6 +167,13 @@ def test_a_mistake_is_named_with_its_template(text, meaning, message):
 def test_too_many_turns_are_refused():
     with pytest.raises(DataError, match="more than 200,000 turns"):
         expand_templates({text: Template("x", count=150_000) for text in "ab"}, FOODS)
+
+
+def test_a_pack_never_gives_what_it_holds_out(tmp_path):
+    pack = tmp_path / "food.toml"
+    pack.write_text('held_out = ["Some Thai"]\n[templates]\n"[oh] some {food}" = "eat"')
+    made = included([str(pack)], FOODS).examples
+    assert {each.items[0].value for each in made} == {"italian"}
 
 
 def test_a_pack_file_is_included(tmp_path):

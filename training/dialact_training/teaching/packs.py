@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from dialact.errors import DataError
+from dialact.input.tokens import words_of
 from dialact.polarity import Polarity
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.teaching.replies import replies
@@ -19,6 +20,15 @@ REPLIES = "replies"
 class Pack(Struct, frozen=True, forbid_unknown_fields=True):
     templates: dict[str, str | Template]
     expansion_rules: dict[str, str] = {}
+    held_out: tuple[str, ...] = ()  # for tests: no example has one of these among its words
+
+    def examples(self, data: Dataset) -> list[Example]:
+        held_out = [f" {' '.join(words_of(text))} " for text in self.held_out]
+        return [
+            example
+            for example in expand_templates(self.templates, data, self.expansion_rules)
+            if not any(map(f" {' '.join(example.turn.words)} ".__contains__, held_out))
+        ]
 
 
 class Included(NamedTuple):
@@ -37,7 +47,7 @@ def included(include: Sequence[str], data: Dataset) -> Included:
         if is_pack_file(name):
             pack = read_toml(Path(name), Pack)
             try:
-                examples += expand_templates(pack.templates, data, pack.expansion_rules)
+                examples += pack.examples(data)
             except DataError as error:
                 raise DataError(f"{name}: {error}") from None
         elif name != REPLIES:

@@ -155,7 +155,8 @@ def expand_templates(
         whole = not own and templates_of[source.meaning.act] >= FOLDS
         for _ in range(count):
             wording = source.wording()
-            text, said = source.sentence(wording)
+            with _blaming(source.text):
+                text, said = source.sentence(wording)
             if not words_of(text):
                 continue
             model = dealer.chance.choice(own).turn if own else None

@@ -10,9 +10,11 @@ from dialact.errors import DataError
 from dialact.input.tokens import words_of
 from dialact_training.data.dataset import Dataset
 from dialact_training.teaching.templates.wordings import Dealer
+from dialact_training.teaching.typed_values import draw_value
 
 _RANGE = re.compile(r"(\d{1,9})\.\.(\d{1,9})(?:,([1-9]\d{0,8}))?")
 _TRIES = 10  # to find a value that the sentence does not have yet
+_KNOWN_SHARE = 0.25  # of a typed slot's values, which are taken from the data if it has any
 _ONSETS = (*"bcdfghjklmnprstvwz", "br", "ch", "dr", "gr", "sh", "st", "tr")
 _VOWELS = (*"aaeeioou", "ai", "ee", "ou")
 _CODAS = (*"lmnrs", "ck", "nd", "th", "tt", *[""] * 4)
@@ -79,7 +81,7 @@ class Values:
         if self._known.get(slot):
             return True
         # Made-up words would puzzle whoever reads a public example.
-        return self._kinds.get(slot) == "text" and not self._public
+        return self._kinds.get(slot, "list") not in ("list", "text" if self._public else "list")
 
     def draw(self, source: str, taken: Collection[Value]) -> Value:
         """A value that, if it can be, is none of those `taken`."""
@@ -95,10 +97,13 @@ class Values:
             first, last, step = map(int, numbers.groups("1"))
             return Value(str(chance.randrange(first, last + 1, step)))
         slot = self.slot_of(source)
-        if known := self._known.get(slot):
+        kind, known = self._kinds.get(slot, "list"), self._known.get(slot)
+        if known and (kind in ("list", "text") or chance.random() < _KNOWN_SHARE):
             return self._dealer.deal(slot, known)
-        count = chance.choice((1, 1, 2, 2, 3))
-        return Value(" ".join(made_up_word(chance) for _ in range(count)))
+        if kind == "list" or kind == "text":
+            count = chance.choice((1, 1, 2, 2, 3))
+            return Value(" ".join(made_up_word(chance) for _ in range(count)))
+        return Value(draw_value(kind, chance))
 
 
 def _labelled(data: Dataset) -> dict[str, dict[Value, None]]:
