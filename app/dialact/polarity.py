@@ -17,6 +17,7 @@ Role = Literal[
     "yes",  # says so outright, whatever follows: "yeah"
     "no",
     "good",  # yes, unless it is negated: "right", "go ahead"
+    "sure",  # yes, and unclear if it is negated
     "bad",  # no, and unclear if it is negated: "wrong"
     "stress",  # yes, if nothing else is said: "of course"
     "not",
@@ -24,9 +25,11 @@ Role = Literal[
     "asks",  # does so at its start, and is neutral later: "is"
     "filler",  # as if unsaid
     "neutral",
+    "topic",  # neutral beside a judgement, but "I can't say" is not "I can't"
 ]
 Answer = Literal["yes", "no", "unclear"]
 
+_JUDGEMENTS = frozenset({"yes", "no", "good", "sure", "bad"})
 _WORDS_PER_STRANGER = 5  # an answer that is not outright may have one unlisted word in this many
 _LEAST_SUPPORT = 0.5  # of the best hypothesis's probability
 _LONGEST = 40  # words; a longer turn is read by its start
@@ -64,9 +67,14 @@ class Polarity(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
             return "unclear"
         # "No entry" is no answer, and nor is "the bus is right outside".
         outright = roles[0] == "yes" or (roles[0] == "no" and roles[1:2] != [None])
-        judged = not {"yes", "no", "good", "bad"}.isdisjoint(roles)
-        allowed = len(words) // _WORDS_PER_STRANGER if judged else 0
-        return answers[0] if outright or not alone or roles.count(None) <= allowed else "unclear"
+        if outright or not alone:
+            return answers[0]
+        if _JUDGEMENTS.isdisjoint(roles):
+            rest = roles[roles.index("not") :] if "not" in roles else roles
+            plain = None not in roles and "topic" not in rest
+        else:
+            plain = roles.count(None) <= len(words) // _WORDS_PER_STRANGER
+        return answers[0] if plain else "unclear"
 
     def _roles_of(self, words: Words) -> Iterator[Role | None]:
         """The longest phrase wins. An unlisted word has None."""
@@ -84,15 +92,15 @@ def _answers(roles: Sequence[Role | None]) -> Iterator[Answer]:
     """A "not" reaches as far as the next outright yes or no."""
     negated = said = False
     for role in roles:
-        if role == "doubt" or (role == "bad" and negated):
+        if role == "doubt" or (negated and role in ("yes", "sure", "bad", "not")):
             yield "unclear"
         elif role in ("yes", "no"):
-            yield "unclear" if negated and role == "yes" else "yes" if role == "yes" else "no"
+            yield "yes" if role == "yes" else "no"
             negated = False
         elif role in ("not", "bad"):
             negated = role == "not"
             yield "no"
-        elif role == "good" and not negated:
+        elif role in ("good", "sure") and not negated:
             yield "yes"
         else:
             continue
