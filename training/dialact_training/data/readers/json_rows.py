@@ -16,6 +16,7 @@ from dialact_training.data.readers.labels import Labelled, Mark, check_offsets, 
 from dialact_training.data.readers.source import (
     LABEL_NAMES,
     TEXT_NAMES,
+    NoColumnError,
     Source,
     is_typo,
     log,
@@ -52,8 +53,6 @@ def _find(keys: Sequence[str], chosen: str | None, names: Sequence[str], option:
     found = [key for key in keys if name_key(key) in wanted]
     if len(found) > 1:
         raise TurnError(f"the key could be {' or '.join(map(repr, found))}; choose with {option}")
-    if chosen and not found:
-        raise TurnError(f"there is no key {chosen!r}; found {', '.join(map(repr, keys[:12]))}")
     return found
 
 
@@ -66,8 +65,10 @@ def _meanings(keys: tuple[str, ...], text_key: str | None, label_key: str | None
     if label_key or "act" not in key_of:
         key_of.update(("act", key) for key in _find(keys, label_key, LABEL_NAMES, "--label-column"))
     key_of |= {_CONTEXT_KEYS[name_key(key)]: key for key in keys if name_key(key) in _CONTEXT_KEYS}
-    if {"request", "result"} <= set(keys):
-        raise TurnError("this is a recorded turn; `dialact suggest` makes such a file fit to label")
+    if {"request", "result"} <= set(keys) or {"act", "accepted", "ranking"} <= set(keys):
+        raise TurnError(
+            "this is a model's answer, not a label; `dialact suggest` helps to check it"
+        )
     for key in sorted(set(keys) - set(key_of.values()) - _NO_TYPOS):
         for name in (*_OUR_KEYS, *_CONTEXT_KEYS.values()):
             if name not in key_of and is_typo(key, name):
@@ -88,6 +89,13 @@ def _request(row: dict[str, Any], meanings: dict[str, str]) -> LabelledRequest:
     return request
 
 
+def _require(source: Source, row: dict[str, Any], chosen: Sequence[str]) -> None:
+    for key in chosen:
+        if name_key(key) not in map(name_key, row):
+            found = ", ".join(map(repr, list(row)[:12]))
+            raise NoColumnError(f"{source.path}: the first row has no key {key!r}; found {found}")
+
+
 def read_rows(
     source: Source,
     rows: Iterable[Row],
@@ -96,19 +104,21 @@ def read_rows(
 ) -> Dataset:
     unread: set[str] = set()
 
-    def request_of(row: str | msgspec.Raw) -> LabelledRequest:
+    def request_of(row: str | msgspec.Raw, *, started: bool) -> LabelledRequest:
         if not (text_key or label_key or unread):
             with suppress(TurnError):  # a row with our keys alone needs one pass
                 return decode(row, LabelledRequest)
         fields = decode(row, dict[str, Any])
+        if not started:
+            _require(source, fields, [key for key in (text_key, label_key) if key])
         meanings = _meanings(tuple(fields), text_key, label_key)
         unread.update(fields.keys() - meanings)
         return _request(fields, meanings)
 
     lines = []
-    for number, row in rows:
+    for position, (number, row) in enumerate(rows):
         try:
-            lines.append(labelled_of(request_of(row)))
+            lines.append(labelled_of(request_of(row, started=position > 0)))
         except TurnError as error:
             source.complain(number, error)
     source.check()
@@ -125,6 +135,10 @@ def json_lines(source: Source, text: str) -> Iterator[Row]:
         if not (line.startswith("{") and line.endswith("}")):
             source.fail(number, "each line must be one whole JSON object, from `{` to `}`")
         yield number, line
+
+
+def json_array(source: Source, text: str) -> Iterator[Row]:
+    return with_lines(text, msgspec.json.decode(text, type=list[msgspec.Raw]))
 
 
 def with_lines(text: str, entries: Iterable[msgspec.Raw]) -> Iterator[Row]:

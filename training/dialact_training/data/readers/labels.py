@@ -116,7 +116,7 @@ def dataset_of(
 ) -> Dataset:
     """One source's data. `listed` and `kinds` are by entity, and an entity's roles share them."""
     phrases: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-    for entity, value, phrase in (*listed, *_given_values(lines)):
+    for entity, value, phrase in listed:
         phrases[entity][value].add(fold(phrase))
     slots = sorted({(mark.slot, mark.entity) for line in lines for mark in line.marks or ()})
     ontology: Ontology = {
@@ -133,10 +133,3 @@ def dataset_of(
         ontology=ontology,
         kinds={slot: kinds[entity] for slot, entity in slots if kinds and entity in kinds},
     )
-
-
-def _given_values(lines: Sequence[Labelled]) -> Iterable[Listed]:
-    for line in lines:
-        for mark in line.marks or ():
-            if mark.value:
-                yield Listed(mark.entity, mark.value, mark.phrase(line.text))

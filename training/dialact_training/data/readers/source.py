@@ -16,6 +16,10 @@ _MOST_MISTAKES = 10
 log = logging.getLogger("dialact_training")
 
 
+class NoColumnError(DataError):
+    """A file lacks the column or key of its text or its labels."""
+
+
 class Source:
     """A user's file. It gathers bad lines, so that one run shows several."""
 
@@ -27,6 +31,8 @@ class Source:
 
     def read(self) -> str:
         content = self.path.read_bytes() if self._content is None else self._content
+        if content.startswith(b"PK\3\4"):
+            raise DataError(f"{self.path} is a workbook or a ZIP file under another name")
         try:
             text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig").read()
         except UnicodeDecodeError as error:

@@ -18,6 +18,7 @@ from dialact_training.data.readers.markup import read_markup
 from dialact_training.data.readers.source import (
     LABEL_NAMES,
     TEXT_NAMES,
+    NoColumnError,
     Source,
     log,
     name_key,
@@ -72,13 +73,13 @@ def _find_header(path: Path, text: str, columns: Sequence[_Wanted]) -> _Header:
     header = max(candidates, key=lambda each: (found(each), sum(map(bool, each.cells)) > 1))
     if missing := [column for column in columns if not column.positions(header.cells)]:
         if len(missing) == len(columns) and all(len(each.names) > 1 for each in columns):
-            raise DataError(
+            raise NoColumnError(
                 f"{path}, line {header.line}: found no header, only {_shown(header)}. Add a first "
                 f"line that names the columns, such as text and intent"
                 "; or, if that is the header, give --text-column and --label-column"
             )
         advice = " and ".join(f"{' or '.join(c.names[:3])} (or give {c.option})" for c in missing)
-        raise DataError(
+        raise NoColumnError(
             f"{path}, line {header.line}: the header must name a column {advice}; "
             f"found {_shown(header)}"
         )

@@ -36,6 +36,8 @@ def _request(line: str, *, may_be_words: bool) -> Request:
         return recorded
     row = decode(content, dict[str, Any])
     fields = {key: row[key] for key in Request.__struct_fields__ if key in row}
+    if "accepted" in row:  # a result, whose confidence is the model's and not the recogniser's
+        fields.pop("confidence", None)
     if fields.keys().isdisjoint(("text", "nbest", "cnet")):
         fields["text"] = next((row[key] for key in row if name_key(key) in TEXT_NAMES), None)
     return convert(fields, Request)

@@ -1,13 +1,12 @@
 """What Rasa's files hold, and its meaning here: intents are acts, and entities are slots."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-
-import re2
+from collections.abc import Iterator, Sequence
 
 from dialact.slots.kinds import PatternKind, SlotKind
 from dialact_training.data.dataset import Dataset
 from dialact_training.data.readers.labels import Labelled, Listed, Mark, dataset_of, fold, given
+from dialact_training.data.readers.patterns import misfit
 from dialact_training.data.readers.source import log
 
 Phrases = dict[str, set[str]]  # by entity
@@ -59,24 +58,31 @@ class Nlu:
         kinds: dict[str, SlotKind] = {}
         for entity, regexes in self.regexes.items():
             pattern = "|".join(regexes)
-            if reason := _unfit(pattern, annotated.get(entity, set())):
+            if entity not in annotated:
+                log.warning("skipping the regex %r: no example has that entity", entity)
+            elif reason := misfit(pattern, annotated[entity]):
                 log.warning("skipping the regex %r: %s", entity, reason)
             else:
                 kinds[entity] = PatternKind(pattern)
         return kinds
 
 
-def _unfit(pattern: str, phrases: set[str]) -> str | None:
-    if not phrases:
-        return "no example has that entity"
-    options = re2.Options()
-    options.case_sensitive = options.log_errors = False
-    try:
-        compiled = re2.compile(pattern, options)
-    except re2.error:
-        return "it is not in RE2's syntax, which has no look-around and no back-references"
-    misfits = sorted(phrase for phrase in phrases if not compiled.fullmatch(phrase))
-    return f"it does not match the example's value {misfits[0]!r}" if misfits else None
+def pooled(sources: Sequence[Nlu]) -> list[Dataset]:
+    """Lists reach the entities of other sources. A source of acts alone is kept apart."""
+    pool, apart = Nlu(), []
+    for nlu in sources:
+        if nlu.examples and not any(line.marks for line in nlu.examples):
+            apart.append(dataset_of(nlu.examples))
+        else:
+            pool.examples += nlu.examples
+        for ours, theirs in (
+            (pool.synonyms, nlu.synonyms),
+            (pool.lookups, nlu.lookups),
+            (pool.regexes, nlu.regexes),
+        ):
+            for name, entries in theirs.items():
+                ours[name] += entries
+    return [*apart, pool.dataset()] if sources else []
 
 
 class _Values:

@@ -15,13 +15,10 @@ _KINDS = ("intent", "synonym", "lookup", "regex")
 _ESCAPES = re.compile(r"(?<!\\)(?:\\u[0-9a-fA-F]{4}|\\U000[0-9a-fA-F]{5})+")
 
 
-def add_yaml(nlu: Nlu, source: Source) -> bool:
-    """Add what the file holds, and say whether it is training data."""
-    blocks = list(_blocks(source, source.read()))
-    for block in blocks:
+def add_yaml(nlu: Nlu, source: Source) -> None:
+    for block in _blocks(source, source.read()):
         _add_block(nlu, source, block)
     source.check()
-    return bool(blocks)
 
 
 def _add_block(nlu: Nlu, source: Source, block: yaml.Node) -> None:

@@ -110,11 +110,24 @@ def test_a_file_of_bad_rows_is_given_up_early(read):
         (CLEAN.encode("cp1252"), "a.csv", "line 3: .*save the file as UTF-8"),
         (CLEAN.encode("utf-16"), "a.tsv", "UTF-8"),
         (CLEAN.encode("utf-16-le"), "a.tsv", "UTF-8"),
-        (CLEAN, "a.xlsx", "save it as .csv"),
+        (CLEAN, "a.xlsx", "workbook.*save it as .csv"),
         ('{"text": "a", "act": "b"}\n{"text": "a"}', "a.jsonl", "line 2: .*`act` or `semantics`"),
         ('{"text": "a", "acts": "b"}', "a.jsonl", "line 1: unknown key `acts`.*`act`"),
         ('{"text": "a", "semantics": "inform("}', "a.jsonl", "line 1: expected"),
-        ('[{"text": "a", "act": "b"}]', "a.json", "line 1: .*one whole JSON object"),
+        ('{"text": "a", "act": "b"}\n{"text":', "a.json", "line 2: .*one whole JSON object"),
+        ('[\n{"text": "a", "act": "b"},\n{"text": "a"}]', "a.json", "line 3: .*`act`"),
+        ('[\n{"text": "a", "act": "b"},\n]', "a.json", "not valid JSON at line 3"),
+        ('{"text": "a", "act": "b", "contxt": {}}', "a.jsonl", "did you mean `context`"),
+        ('{"text": "a", "intent": "b", "label": "c"}', "a.jsonl", "choose with --label-column"),
+        ('{"request": {"text": "a"}, "result": {}}', "a.jsonl", "dialact suggest"),
+        ("text,act,system_act\na,b,request(\n", "a.csv", "line 2: .*system_act"),
+        ("## intent:greet\n- hi\n", "a.md", "Rasa's old Markdown.*rasa data convert"),
+        ('{"interactionModel": {}}', "a.json", "Alexa.*CSV"),
+        ('{\n"luis_schema_version": "7"\n}', "a.json", "LUIS.*CSV"),
+        ('{"intents": {}, "entities": {}, "language": "en"}', "a.json", "Snips.*CSV"),
+        ("type: intent\nname: a\n", "a.yaml", "Snips.*CSV"),
+        ('{"data": []}', "a.json", "one JSON object, with the keys 'data'"),
+        (b"PK\3\4\xff", "a.csv", "workbook"),
     ],
     ids=lambda value: repr(value)[:24],
 )
@@ -142,6 +155,33 @@ def test_json_lines_hold_requests_with_their_labels(read):
         (("type",), 0.25),
     ]
     assert thai.turn.context.system_act == (Item("request", "food"),)
+
+
+def test_rows_may_have_other_keys_in_lines_or_in_an_array(read, caplog):
+    rows = [{"id": n, "Utterance": text, "intent": act} for n, (text, act) in enumerate(MEANT)]
+    assert pairs(read("\n".join(map(json.dumps, rows)), "a.jsonl")) == MEANT
+    assert pairs(read(json.dumps(rows, indent=2), "a.json")) == MEANT
+    assert "keys not read: 'id'" in caplog.text
+
+
+def test_options_name_the_keys_of_rows(read):
+    row = '{"frage": "wie viel", "thema": 7, "text": "x", "act": "y"}'
+    chosen = read(row, "a.jsonl", text_column="frage", label_column="thema")
+    assert pairs(chosen) == [("wie viel", "7")]
+    with pytest.raises(DataError, match="no key 'topic'; found 'frage'"):
+        read(row, "a.jsonl", label_column="topic")
+
+
+def test_brackets_that_are_no_markup_stay_text(read, caplog):
+    texts = ["[noise] hi", "see [this](https://example.com)", "a [b] (c)", "x[0]{1}", "[a](b"]
+    examples = read("text,label\n" + "".join(f"{text},a\n" for text in texts))
+    assert [(e.turn.hypotheses[0].text, e.items) for e in examples] == [(t, None) for t in texts]
+    assert "line 6: reading brackets as plain text" in caplog.text
+
+
+def test_a_system_act_column_of_other_things_is_left_out(read, caplog):
+    (example,) = read("text,label,system_act\nhi,greet,opening\n")
+    assert example.turn.context.system_act == () and "skipping `system_act`" in caplog.text
 
 
 def test_banking77_has_its_published_counts(resources):

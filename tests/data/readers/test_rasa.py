@@ -1,9 +1,13 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dialact.acts import Reading, read_semantics, spell
 from dialact.errors import DataError
+from dialact.slots.kinds import PatternKind
+from dialact_training.data.dataset import Span
 from dialact_training.data.readers import read_labelled
 
 NLU = """version: "3.1"
@@ -64,11 +68,9 @@ def test_entities_become_items_and_the_markup_leaves_the_text(read):
 def test_the_ontology_holds_what_was_listed(read):
     cities = {"bath": ()}
     assert read(NLU).ontology == {
-        "area": {"centre": ("center", "downtown", "middle")},
+        "area": {"centre": ("downtown", "middle")},
         "city.from": cities,
         "city.to": cities,
-        "food": {"Asian": ("chinese",)},
-        "line": {"3": ("north",)},
     }
 
 
@@ -142,13 +144,73 @@ def test_what_is_left_out_is_named(read, caplog):
         ("nlu:\n- intnet: a\n  examples: '- a'\n", "line 2: a block needs"),
         ("nlu:\n\t- intent: a\n", "line 2: this is not valid YAML"),
         ("nlu: " + "[" * 5000, "nested too deeply"),
-        ("stories: []", "no labelled turns"),
+        ("stories: []", "no Rasa training data"),
     ],
     ids=lambda value: repr(value)[-24:],
 )
 def test_a_mistake_is_refused_with_its_cause(read, content, message):
     with pytest.raises(DataError, match=message):
         read(content)
+
+
+def test_positions_are_kept_and_a_second_denial_stays_one(read):
+    marked, plain = read(
+        intent("- no [Nuts ](food), no [tea](drink:TEA)", "- no", name="deny")
+    ).train
+    assert marked.turn.hypotheses[0].text == "no Nuts , no tea"
+    assert marked.spans == (Span("food", 3, 7, "deny"), Span("drink", 13, 16, "deny", "TEA"))
+    assert list(map(str, marked.items)) == ["deny(drink=TEA)", "deny(food=nuts)"]
+    assert (plain.spans, list(map(str, plain.items))) == ((), ["deny()"])
+
+
+def test_escapes_are_read_and_unknown_annotation_keys_are_not(read):
+    (example,) = read(intent(r'- \ud83d\ude00 [caf\u00e9]{"entity": "drink", "note": "x"}')).train
+    assert example.turn.hypotheses[0].text == "\U0001f600 café"
+    assert example.spans == (Span("drink", 2, 6, "a"),)
+
+
+@pytest.mark.parametrize(
+    ("regexes", "pattern", "note"),
+    [
+        ([r"[a-z]{2}\d+", r"\d{4}"], r"[a-z]{2}\d+|\d{4}", ""),
+        ([r"\d{4}"], None, "does not match the example's value 'AB12'"),
+        ([r"(?=\w)\w+"], None, "look-ahead"),
+    ],
+)
+def test_a_regex_is_a_pattern_only_if_the_examples_obey_it(read, caplog, regexes, pattern, note):
+    examples = intent('- [AB12](code) for [7731]{"entity": "code", "role": "new"}')
+    data = read(
+        examples + "- regex: code\n  examples: |\n" + "".join(f"    - {r}\n" for r in regexes)
+    )
+    assert data.kinds == (
+        dict.fromkeys(["code", "code.new"], PatternKind(pattern)) if pattern else {}
+    )
+    assert note in caplog.text
+
+
+def test_json_gives_what_yaml_gives(read, tmp_path, caplog):
+    def entity(start, end, value):
+        return {"start": start, "end": end, "value": value, "entity": "city"}
+
+    content = {
+        "common_examples": [
+            {
+                "text": "NYC or Ely",
+                "intent": "a",
+                "entities": [entity(0, 3, "NYC"), entity(7, 10, "Ely")],
+            },
+            {"text": "Ely", "intent": "a", "entities": [entity(0, 9, "Ely")]},
+        ],
+        "entity_synonyms": [{"value": "New York", "synonyms": ["nyc"]}],
+        "lookup_tables": [{"name": "city", "elements": ["Bath"]}],
+    }
+    path = tmp_path / "nlu.json"
+    path.write_text(json.dumps({"rasa_nlu_data": content}, indent=1))
+    lists = "- synonym: New York\n  examples: '- nyc'\n- lookup: city\n  examples: '- Bath'\n"
+    data = read_labelled(path)
+    assert data == read(intent("- [NYC](city) or [Ely](city)") + lists)
+    assert [span.value for span in data.train[0].spans] == ["New York", None]
+    assert "line 22: skipping this example: the span of 'city' from 0 to 9" in caplog.text
 
 
 def test_rasas_own_demo_is_read_whole(resources):
