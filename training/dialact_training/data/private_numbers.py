@@ -1,0 +1,153 @@
+"""Finds card, account and phone numbers in text, whether written in digits or spoken."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+_DIGIT_NAMES = [
+    names.split()
+    for names in (
+        "zero one two three four five six seven eight nine",
+        "cero uno dos tres cuatro cinco seis siete ocho nueve",
+        "zéro un deux trois quatre cinq six sept huit neuf",
+        "null eins zwei drei vier fünf sechs sieben acht neun",
+        "zero uno due tre quattro cinque sei sette otto nove",
+        "zero um dois três quatro cinco seis sete oito nove",
+        "nul een twee drie vier vijf zes zeven acht negen",
+    )
+]
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SINGLES = {name: str(digit) for names in _DIGIT_NAMES for digit, name in enumerate(names)}
+_SINGLES |= {"oh": "0", "o": "0", "nought": "0", "zwo": "2", "meia": "6"}
+_REPEATS = {"double": 2, "triple": 3, "treble": 3}
+NUMBER_WORDS = {
+    **_SINGLES,
+    **{name: f"1{digit}" for digit, name in enumerate(_TEENS.split())},
+    **{name: f"{digit}0" for digit, name in enumerate(_TENS.split(), 2)},
+    "hundred": "00",
+}
+
+_LEAST_DIGITS = 7  # a local phone number; one fewer counts if they are written as one word
+_LEAST_SPOKEN_SINGLY = 5  # fewer, as in "nineteen ninety nine seven thirty", is no dictation...
+_SURELY_PRIVATE = 10  # ...unless there are this many digits
+_MOST_BESIDE_ORDINARY = 4
+_MOST_ORDINARY = 14  # a date, a time and a count
+
+_GROUP = re.compile(
+    rf"""\d+ | \b(?:
+        (?P<repeat>{"|".join(_REPEATS)}) \s (?P<repeated>\d|{"|".join(_SINGLES)})
+      | (?P<tens>{_TENS.replace(" ", "|")}) [\s-] (?P<units>{"|".join(_DIGIT_NAMES[0][1:])})
+      | (?P<word>{"|".join(NUMBER_WORDS)})
+    )\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_GAP = re.compile(
+    r"[\s.,/()_\u2010-\u2015-]{1,4}|[a-z]{1,4}|\W{1,3}(?:uh|um|er|erm|dash|hyphen|dot)\W{1,3}",
+    re.IGNORECASE,
+)
+_DAY, _MONTH, _YEAR = r"(?:[012]?\d|3[01])", r"(?:0?[1-9]|1[012])", r"(?:19|20)\d\d"
+_HOUR, _CURRENCY = r"(?:[01]?\d|2[0-4])", r"[$\u00a2-\u00a5\u20a0-\u20c0]"
+_AMOUNT = r"(?:\d{1,3}(?:[.,]\d{3}){1,3}|\d{1,9})(?:[.,]\d\d?)?"
+_WHOLE = r"(?<!\d)(?<!\d[.,/-])(?:{})(?![.,/-]?\d)"
+# These are what they seem wherever they stand...
+_UNMISTAKABLE = re.compile(
+    _WHOLE.format(
+        rf"""{_YEAR}[-/.]{_MONTH}[-/.]{_DAY} (?:T[\d:.+-]+)? | {_DAY}[-/.]{_DAY}[-/.]{_YEAR}
+        | {_DAY}/{_DAY}(?:/\d\d)? | {_HOUR}(?::[0-5]\d){{1,2}} (?:-{_HOUR}:[0-5]\d)?
+        | {_HOUR}(?:[.\s][0-5]\d)?\s?[ap]\.?m\b | {_DAY}(?:st|nd|rd|th)\b
+        | {_CURRENCY}\s?{_AMOUNT} | [1-9]\d{{0,2}}(?:,\d{{3}}){{1,3}}(?:\.\d\d?)?
+        | (?<!\d\s)(?:\d{{1,3}}\s\d{{3}}\s\d{{3}}|{_AMOUNT})\s?
+          (?:{_CURRENCY}|(?:dollars?|euros?|pounds?|usd|eur|gbp)\b)"""
+    ),
+    re.VERBOSE | re.IGNORECASE,
+)
+# ...and these may be part of a longer number, so they count only if little else is there.
+_ORDINARY = re.compile(
+    _WHOLE.format(
+        rf"""(?:{_DAY}\s{_MONTH}|{_MONTH}\s{_DAY}|{_DAY},?)\s{_YEAR} | {_YEAR}\s{_MONTH}\s{_DAY}
+        | (?:{_DAY}[-.]{_MONTH}|{_MONTH}[-.]{_DAY})[-.]\d\d | {_YEAR}[\s/-]{_YEAR}
+        | {_HOUR}\.[0-5]\d-{_HOUR}\.[0-5]\d | \d{{1,7}}[.,]\d\d?
+        | [1-9]\d{{0,2}}(?:[.\s]\d{{3}})?[.\s]?000 | [1-9]\d{{0,3}}00(?:-[1-9]\d{{0,3}}00)?"""
+    ),
+    re.VERBOSE,
+)
+_SPOKEN_YEAR = re.compile("twenty twenty|nineteen [a-z]+ty", re.IGNORECASE)
+ADDRESS = re.compile(r"(?<![\w.+-])\w[\w.+-]*+@[\w-]++(?:\.[\w-]++)++")
+
+
+class Group(NamedTuple):
+    """Digits that are written together, or the words of one step in saying a number."""
+
+    start: int
+    end: int
+    digits: str
+    spoken: bool
+
+
+class Run(NamedTuple):
+    """Groups with nothing but separators between them."""
+
+    groups: Sequence[Group]
+    private: bool
+
+    @property
+    def digits(self) -> str:
+        return "".join([group.digits for group in self.groups])
+
+
+def _group(match: re.Match[str]) -> Group:
+    # A match may hold a letter, such as the dotless i, that only `re` takes for an ASCII one.
+    def digits(name: str) -> str:
+        return NUMBER_WORDS.get(
+            match[name].casefold(), match[name] if match[name].isdigit() else "0"
+        )
+
+    if match["repeat"]:
+        said = digits("repeated") * _REPEATS.get(match["repeat"].casefold(), 2)
+    elif match["tens"]:
+        said = digits("tens")[0] + digits("units")
+    else:
+        said = digits("word") if match["word"] else match[0]
+    return Group(*match.span(), "".join([str(int(each)) for each in said]), not match[0].isdigit())
+
+
+def _is_private(text: str, groups: Sequence[Group]) -> bool:
+    written = text[groups[0].start : groups[-1].end]
+    count = sum(len(group.digits) for group in groups)
+    if count < _LEAST_DIGITS - (" " not in written):
+        return False
+    if all(group.spoken for group in groups):
+        singly = sum(len(group.digits) for group in groups if len(set(group.digits)) == 1)
+        dated = count <= _MOST_ORDINARY and _SPOKEN_YEAR.search(written)
+        return singly >= _LEAST_SPOKEN_SINGLY or (count >= _SURELY_PRIVATE and not dated)
+    ordinary = sum(map(str.isdigit, "".join(_ORDINARY.findall(written))))
+    return count - ordinary > _MOST_BESIDE_ORDINARY or count > _MOST_ORDINARY
+
+
+def runs_in(text: str, public: Container[str] = ()) -> Iterator[Run]:
+    """The numbers of `text`, but for dates, times, sums of money and the digits in `public`."""
+    text = _UNMISTAKABLE.sub(lambda match: "|" * len(match[0]), text)
+    runs: list[list[Group]] = []
+    for group in map(_group, _GROUP.finditer(text)):
+        if group.digits in public:
+            continue
+        if runs and _GAP.fullmatch(text, runs[-1][-1].end, group.start):
+            runs[-1].append(group)
+        else:
+            runs.append([group])
+    for groups in runs:
+        if (run := Run(groups, _is_private(text, groups))).digits not in public:
+            yield run
+
+
+def secrets_in(text: str) -> set[str]:
+    """The digits of each private number, and each e-mail address."""
+    numbers = {run.digits for run in runs_in(text) if run.private}
+    return numbers | set(ADDRESS.findall(text.lower()))
+
+
+def digit_names(text: str) -> list[str]:
+    """The names of 0 to 9, in the language whose digits `text` has most of."""
+    words = re.findall(r"\w+", text.casefold())
+    return max(_DIGIT_NAMES, key=lambda names: sum(word in names for word in words))
