@@ -5,12 +5,16 @@ from typing import Any
 
 _MOST_CHARACTERS = 2_000
 _MOST_INSTRUCTIONS = 10_000
+_MOST_SEPARATORS = 24  # that can be filled in
+# Work is counted in RE2's steps: at most a text's characters times the pattern's instructions.
+_CALL = 2_000  # what a call costs besides
 ATOM = re.compile(
     r"(\\[pPx]\{[^}]*\}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\(\?P?<\w+>|\(\?[a-zA-Z-]*[:)]|.)"
     r"((?:[?*+]|\{[0-9,]+\})\??)?",
     re.DOTALL,
 )
-_SEPARATOR = re.compile(r"\\?[ -]|\\s|\\[()]|\[(?=.*(?:[ -]|\\s))(?:\\?[ ._/-]|\\s)+\]")
+_SEPARATOR = re.compile(r"\\?[ _/#-]|\\s|\\[()+]|\[(?=.*(?:[ -]|\\s))(?:\\?[ ._/-]|\\s)+\]")
+SEPARATORS = "- _/#()+"
 _UNSUPPORTED = re.compile(r"\(\?<?[=!]|\\[1-9]|\(\?P=")
 _GAP = "dialact_gap"
 
@@ -20,6 +24,7 @@ def _compile(pattern: str, *, case_sensitive: bool = False) -> Any:
 
     options = re2.Options()
     options.case_sensitive, options.log_errors = case_sensitive, False
+    options.never_capture = True  # but for named groups
     try:
         return re2.compile(pattern, options)
     except re2.error as error:
@@ -36,13 +41,14 @@ class Expression:
     def __init__(self, pattern: str) -> None:
         if not 0 < len(pattern) <= _MOST_CHARACTERS:
             raise ValueError(f"a pattern must have from 1 to {_MOST_CHARACTERS:,} characters")
+        pattern = ATOM.sub(lambda item: r"\z" if item[0] == r"\Z" else item[0], pattern)  # Python's
         self._strict = _compile(pattern)
         if self._strict.programsize > _MOST_INSTRUCTIONS:
             raise ValueError(f"the pattern {pattern!r} is too large; use smaller repeat counts")
         self._cased = _compile(pattern, case_sensitive=True)
         self._separators: dict[str, str] = {}
         self._relaxed = _compile(ATOM.sub(self._relax, pattern))
-        self.size: int = self._relaxed.programsize
+        self._size: int = self._relaxed.programsize
 
     def _relax(self, item: re.Match[str]) -> str:
         """A separator may be missing, and an empty group then marks its place."""
@@ -51,15 +57,23 @@ class Expression:
             return ""
         if not _SEPARATOR.fullmatch(atom) or repeat.startswith(("?", "*", "{0")):
             return item[0]
+        if len(self._separators) == _MOST_SEPARATORS:
+            return item[0]
         name = f"{_GAP}{len(self._separators)}"
-        self._separators[name] = next(mark for mark in "- ()" if _compile(atom).fullmatch(mark))
+        self._separators[name] = next(mark for mark in SEPARATORS if _compile(atom).fullmatch(mark))
         return f"(?:{item[0]}|(?P<{name}>))"
 
-    def conformed(self, text: str) -> str | None:
-        """`text` with the separators and the case that the pattern asks for, if it can match."""
-        for _ in range(len(text) + 2):
+    def conformed(self, text: str) -> tuple[str | None, int]:
+        """`text` with the separators and case that the pattern asks for, and the work that took.
+
+        The text is None if it cannot match.
+        """
+        work = 0
+        for _ in range(_MOST_SEPARATORS + 1):
+            work += _CALL + len(text) * self._size
             if not (match := self._relaxed.fullmatch(text)):
-                return None
+                break
+            work += _CALL * len(self._separators)
             gaps = [
                 (match.start(self._relaxed.groupindex[name]), order, mark)
                 for order, (name, mark) in enumerate(self._separators.items())
@@ -67,6 +81,6 @@ class Expression:
             place, _, mark = max(gaps, default=(-1, 0, ""))
             if place < 0 or self._strict.fullmatch(text):
                 upper = self._cased.fullmatch(text.upper()) and not self._cased.fullmatch(text)
-                return text.upper() if upper else text
+                return text.upper() if upper else text, work
             text = text[:place] + mark + text[place:]
-        return None
+        return None, work

@@ -83,10 +83,11 @@ class TypedFinder:
 
     def _maximal(self, found: list[Found], tokens: list[Token]) -> list[TypedMatch]:
         # A stretch has one reading of each type: in context if there is one, else the firmest.
+        # NOTHING yields to any other reading, unless the context says so.
         best: dict[tuple[int, int, ValueType], tuple[int, bool, Any]] = {}
         for symbol, start, end, meaning, in_context in found:
             kind, loose = self._goals[symbol]
-            rank = 0 if meaning is NOTHING and not in_context else 2 + 2 * in_context - loose
+            rank = (5 * in_context) if meaning is NOTHING else 2 + 2 * in_context - loose
             stretch = (start, -end, kind)
             if stretch not in best or rank > best[stretch][0]:
                 best[stretch] = (rank, loose, meaning)
@@ -112,7 +113,8 @@ def _finder(kind: ValueType, language: str) -> TypedFinder:
 
 def parse_typed(words: Words, type: ValueType, language: str = "en") -> TypedMatch | None:
     """The value that `words` are as a whole, but for words such as "at" or "about" at the edges."""
-    fillers = load_language(language).fillers
+    tables = load_language(language)
+    fillers = tables.fillers or tables.common_words
     content = [place for place, word in enumerate(words) if word not in fillers]
     whole = [
         match

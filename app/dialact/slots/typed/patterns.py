@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from dialact.input.tokens import Words
 from dialact.memo import Memo
-from dialact.slots.typed.expression import Expression
+from dialact.slots.typed.expression import SEPARATORS, Expression
 from dialact.slots.typed.language import load_language
 from dialact.slots.typed.match import Code, TypedMatch
 from dialact.slots.typed.numerals import INSIDE, Numerals, Token, in_ascii_digits
@@ -15,10 +15,9 @@ from dialact.slots.typed.spelling import with_repeats
 
 _LONGEST_VALUE = 80  # characters
 _MOST_PHRASE_WORDS = 6  # ordinary words in one value
-# The work allowed for a hypothesis. A try costs its characters times the pattern's instructions,
-# which bounds RE2's steps, and never less than the price of a call.
-_BUDGET, _CALL = 4_000_000, 2_000
+_BUDGET = 4_000_000  # the work allowed for one hypothesis, as `Expression` counts it
 _ZERO = "\0"  # stands for "oh" or "o" until the pattern shows whether it is a letter
+_BARE = str.maketrans("", "", SEPARATORS)
 _HYPHENS = str.maketrans("", "", "-,")
 
 
@@ -37,21 +36,22 @@ class PatternFinder:
         self._conformed = Memo(self._expression.conformed)
         tables = load_language(language)
         self._numerals, self._spelling = Numerals(tables), tables.spelling
-        self._common = tables.common_words - set(re.findall(r"\w+", pattern.lower()))
+        self._common = tables.common_words - set(re.findall(r"\w{2,}", pattern.lower()))
         self._takes_addresses = "@" in pattern
         self._takes_spaces = " " in pattern or r"\s" in pattern
         self._symbols = {
             word: symbol
             for word, symbol in tables.spelling.symbols.items()
-            if symbol == "-"
-            or self._takes_addresses
-            or re.search(rf"\\\{symbol}|(?=[/_])\{symbol}", pattern)
+            if symbol == "-" or self._takes_addresses or re.escape(symbol) in pattern
         }
+        self._is_plain = Memo(self._plain)
 
     def find(self, words: Words) -> list[TypedMatch]:
         """The matches in order. The search stops when the hypothesis's budget is spent."""
+        if not self._takes_spaces and all(map(self._is_plain.__getitem__, words)):
+            return []
         pieces = self._pieces(words)
-        cuts = [True, *(self._can_cut(*pair) for pair in pairwise(pieces)), True]
+        cuts = [True, *(self._can_cut(*pair, words) for pair in pairwise(pieces)), True]
         matches: list[TypedMatch] = []
         reach, budget = 0, _BUDGET
         for first, piece in enumerate(pieces):
@@ -62,21 +62,35 @@ class PatternFinder:
             for last, text in reversed(list(self._texts(pieces, first))):
                 if not cuts[last] or last < reach + (not rival):
                     continue
-                if (budget := budget - _CALL - len(text) * self._expression.size) < 0:
+                value, work = self._value(text, pieces[first:last])
+                if (budget := budget - work) < 0:
                     return matches
-                if value := self._value(text, pieces[first:last]):
-                    key = value.lower() if "@" in value else re.sub("[ ()-]", "", value.lower())
+                if value:
+                    key = value.lower() if "@" in value else value.lower().translate(_BARE)
                     end = pieces[last - 1].end
                     matches.append(TypedMatch(piece.start, end, "pattern", key, Code(value)))
                     reach = last
                     break
         return matches
 
-    def _value(self, text: str, pieces: list[_Piece]) -> str | None:
-        for reading in _zero_readings(text, pieces) if _ZERO in text else (text,):
-            if value := self._conformed[reading] or self._conformed[reading.translate(_HYPHENS)]:
-                return value
-        return None
+    def _plain(self, word: str) -> bool:
+        """Whether `word` is no value, and no sign that one is being spelled out."""
+        if word in self._spelling.alphabet or self._numerals.is_numeric(word):
+            return False
+        ordinary = word in self._common or self._piece(word, 0, 1).kind == "word"
+        return (
+            ordinary and word not in self._symbols and not self._conformed[word[:_LONGEST_VALUE]][0]
+        )
+
+    def _value(self, text: str, pieces: list[_Piece]) -> tuple[str | None, int]:
+        readings = _zero_readings(text, pieces) if _ZERO in text else [text]
+        value, total = None, 0
+        for reading in dict.fromkeys(readings + [r.translate(_HYPHENS) for r in readings]):
+            value, work = self._conformed[reading]
+            total += work
+            if value:
+                break
+        return value, total
 
     def _pieces(self, words: Words) -> list[_Piece]:
         tokens = [(in_ascii_digits(word), at, at + 1) for at, word in enumerate(words)]
@@ -97,6 +111,8 @@ class PatternFinder:
         result: list[Token] = []
         for token in tokens:
             result.append(token)
+            if not any(len(earlier[0]) == 1 for earlier in result[-4:-2]):
+                continue
             for example in self._spelling.examples:
                 said = result[-len(example) - 2 :]
                 if said[0][0] == token[0][0] and tuple(t[0] for t in said[1:-1]) == example:
@@ -115,7 +131,7 @@ class PatternFinder:
             kind = "letter" if len(text) == 1 else "common" if text in self._common else "word"
         return _Piece(text, start, end, kind)
 
-    def _can_cut(self, left: _Piece, right: _Piece) -> bool:
+    def _can_cut(self, left: _Piece, right: _Piece, words: Words) -> bool:
         """Whether a value may start or end between two pieces."""
         if left.end == INSIDE or (left.kind == "symbol" and left.text != "@"):
             return False
@@ -124,9 +140,11 @@ class PatternFinder:
         if left.kind == right.kind:
             return left.kind not in ("digits", "letter")
         kinds = {left.kind, right.kind}
-        if kinds == {"digits", "letter"}:  # "a" and "i" are also words
-            return left.text in self._common or right.text in self._common
-        return not (kinds == {"digits", "mixed"} and (left.text[-1] + right.text[0]).isdecimal())
+        other = right if left.kind == "letter" else left
+        if "letter" in kinds and (other.kind in ("digits", "mixed") or len(other.text) <= 2):
+            return left.text in self._common or right.text in self._common  # "a" and "i" are words
+        touching = kinds == {"digits", "mixed"} and (left.text[-1] + right.text[0]).isdecimal()
+        return not touching or words[left.start].isalpha() or words[right.start].isalpha()
 
     def _texts(self, pieces: list[_Piece], first: int) -> Iterator[tuple[int, str]]:
         """Each end that a value from `first` can have, with its text. Ordinary words stay apart."""
@@ -137,23 +155,27 @@ class PatternFinder:
             yield last, text
             if last == len(pieces):
                 return
-            kinds = (pieces[last - 1].kind, pieces[last].kind)
-            apart = "common" in kinds and "symbol" not in kinds
-            if kinds == ("word", "word"):
-                phrase_words += 1
-                apart = not self._takes_addresses or "." in text.partition("@")[2]
-            elif "@" in text and "symbol" not in kinds and kinds != ("letter", "letter"):
-                apart = apart or "." in text.partition("@")[2]
+            left, right = pieces[last - 1], pieces[last]
+            apart = self._are_apart(left, right, text)
             if apart and not self._takes_spaces:
                 return
-            phrase_words += "common" in kinds
-            text += " " * apart + pieces[last].text
+            phrase_words += apart or left.kind == right.kind == "word"
+            text += " " * apart + right.text
+
+    def _are_apart(self, left: _Piece, right: _Piece, text: str) -> bool:
+        """Whether a space stays between `text`, which ends in `left`, and `right`."""
+        kinds = {left.kind, right.kind}
+        if "symbol" in kinds or kinds == {"letter"}:
+            return False
+        is_whole_address = "@" in right.text or "." in text.partition("@")[2]
+        is_phrase = kinds == {"word"} and not self._takes_addresses
+        return "common" in kinds or is_whole_address or is_phrase
 
 
-def _zero_readings(text: str, pieces: list[_Piece]) -> Iterator[str]:
+def _zero_readings(text: str, pieces: list[_Piece]) -> list[str]:
     """With "oh" as a digit and "o" as a letter, then with all of them as one or the other."""
     as_said = text
     for piece in pieces:
         if piece.text == _ZERO:
             as_said = as_said.replace(_ZERO, "o" if piece.kind == "letter" else "0", 1)
-    yield from (as_said, text.replace(_ZERO, "0"), text.replace(_ZERO, "o"))
+    return [as_said, text.replace(_ZERO, "0"), text.replace(_ZERO, "o")]

@@ -6,7 +6,8 @@ from dialact.slots.typed.language import Spelling
 from dialact.slots.typed.match import Code, TypedMatch
 from dialact.slots.typed.numerals import INSIDE, Token
 
-_DIGIT_GROUPS = re.compile(r"[0-9]+(?:-[0-9]+)*|[0-9]{1,3}(?:,[0-9]{3})+")
+_DIGIT_GROUPS = re.compile(r"[0-9]+(?:-[0-9]+)*|[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+(?:\.[0-9]+){2,}")
+_SEPARATORS = str.maketrans("", "", "-,.")
 
 
 def with_repeats(tokens: list[Token], spelling: Spelling) -> list[Token]:
@@ -31,7 +32,7 @@ def digit_runs(tokens: list[Token], spelling: Spelling) -> list[TypedMatch]:
         if text in spelling.zeros:
             run.append(("o", start, end))
         elif text[:1].isdecimal() and _DIGIT_GROUPS.fullmatch(text):
-            run.append((text.replace("-", "").replace(",", ""), start, end))
+            run.append((text.translate(_SEPARATORS), start, end))
         elif run and spelling.symbols.get(text) != "-":
             if start == INSIDE:
                 run.pop()  # "7" belongs to "7pm"

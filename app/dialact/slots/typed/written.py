@@ -9,6 +9,7 @@ from dialact.slots.typed.meanings.amounts import Amount, tidy
 _MOST_DIGITS = 15  # what a JSON number holds exactly
 _CLOCK = re.compile(r"([0-9]{1,2})(?::([0-9]{2})(?::[0-9]{2})?|\.([0-5][0-9]))")
 _FIGURES = re.compile(r"[0-9]{1,2}/[0-9]{1,4}|[0-9]{1,4}([./-])[0-9]{1,2}\1[0-9]{1,4}")
+_RANGE = re.compile(r"[0-9]{1,2}-[0-9]{1,2}")
 _FRACTION = re.compile(r"1/[2348]|2/3|3/4")
 # Indian English groups by twos above the thousands: "1,20,000".
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,])(?:[0-9]{2,3}\2)*[0-9]{3})(?:(?!\2)[.,]([0-9]+))?")
@@ -63,5 +64,7 @@ def written_symbols(text: str, language: Language) -> Iterator[tuple[str, object
         yield "written_clock", f"{clock[1]}{clock[2] or clock[3]}"
     if _FIGURES.fullmatch(text):
         yield "figures", tuple(re.split("[./-]", text))
+    if _RANGE.fullmatch(text):
+        yield "written_range", text
     if _FRACTION.fullmatch(text):
         yield "fraction", Amount(int(text[0]) / int(text[2]))

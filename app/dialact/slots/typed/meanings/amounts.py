@@ -5,7 +5,9 @@ from datetime import datetime
 from msgspec import Struct
 
 from dialact.result import Resolved
+from dialact.slots.typed.meanings.nothing import NOTHING, Nothing
 
+_TOO_LARGE = 10**15  # for a JSON number to hold exactly
 _PRECISION = ".15g"  # drops the binary noise of a product such as 1.1 * 1000
 
 
@@ -36,18 +38,23 @@ def amount(value: int, over: int = 1) -> Amount:
     return Amount(value if over == 1 else tidy(value / over))
 
 
-def scaled(number: Amount = ONE, scale: int = 1, over: int = 1, currency: str = "") -> Amount:
+def scaled(
+    number: Amount = ONE, scale: int = 1, over: int = 1, currency: str = ""
+) -> Amount | Nothing:
     """`number` times `scale`, divided by `over`, and in `currency` if there is one."""
     value, others = number.value, number.others
     if scale != over:
         value, *rest = (tidy(reading * scale / over) for reading in (value, *others))
         others = tuple(rest)
-    return Amount(value, currency or number.unit, others)
+    return Amount(value, currency or number.unit, others) if value < _TOO_LARGE else NOTHING
 
 
 def plus(number: Amount, fraction: Amount) -> Amount | None:
-    """As in "two and a half"."""
-    return Amount(tidy(number.value + fraction.value)) if isinstance(number.value, int) else None
+    """As in "two and a half", or "a million and a half", where it is half a million."""
+    if not isinstance(number.value, int):
+        return None
+    scale = number.value if number.value in (10**3, 10**6, 10**9) else 1
+    return Amount(tidy(number.value + fraction.value * scale))
 
 
 def grouped(first: int, last: float, middle: int | None = None) -> Amount:
@@ -72,8 +79,4 @@ def price_or_hundreds(first: int, last: int, currency: str | None = None) -> Amo
     return Amount(whole, currency, (price,)) if currency else Amount(price, None, (whole,))
 
 
-def year_of(first: int, last: int) -> int:
-    return first * 100 + last
-
-
-BUILDERS = (amount, scaled, plus, grouped, with_cents, hundreds, price_or_hundreds, year_of)
+BUILDERS = (amount, scaled, plus, grouped, with_cents, hundreds, price_or_hundreds)

@@ -5,12 +5,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from dialact.slots.typed.meanings.days import Calendar, Day, Either, Period, Shifted, Weekday
+from dialact.slots.typed.meanings.days import (
+    Beside,
+    Calendar,
+    Day,
+    Either,
+    Period,
+    Shifted,
+    Weekday,
+)
 from dialact.slots.typed.meanings.durations import Duration
 from dialact.slots.typed.meanings.nothing import NOTHING, Nothing
 
 _LEAP_YEAR = 2000
-_FIRST_SHORT_YEAR = 1950  # "49" is 2049, and "50" is 1950
+_FIRST_SHORT_YEAR = 1940  # "39" is 2039, and "40" is 1940
 
 
 def _checked(date: Calendar) -> Calendar | Nothing:
@@ -40,6 +48,11 @@ def stepped(date: Calendar | Either, step: int) -> Day | None:
     return replace(date, past=step < 0) if isinstance(date, Calendar) and date.month else None
 
 
+def year_of(last: int, first: int | None = None) -> int:
+    """From its last two digits, and its first two if they are said."""
+    return first * 100 + last if first else _FIRST_SHORT_YEAR + (last - _FIRST_SHORT_YEAR) % 100
+
+
 def figures(figures: tuple[str, ...]) -> Day | Nothing:
     """From "2027-01-14", "14/1/27", "1/14" or "1/2027"."""
     first, second, *rest = map(int, figures)
@@ -49,9 +62,13 @@ def figures(figures: tuple[str, ...]) -> Day | Nothing:
         return calendar(year=second, month=first) if second >= 1000 else NOTHING
     year = rest[0] if rest else None
     if rest and len(figures[2]) == 2:
-        year = _FIRST_SHORT_YEAR + (rest[0] - _FIRST_SHORT_YEAR) % 100
+        year = year_of(rest[0])
     elif rest and rest[0] < 1000:
         return NOTHING
+    return either_order(first, second, year)
+
+
+def either_order(first: int, second: int, year: int | None) -> Day | Nothing:
     day_first = calendar(day=first, month=second, year=year)
     month_first = calendar(day=second, month=first, year=year)
     if day_first is NOTHING or day_first == month_first:
@@ -61,8 +78,10 @@ def figures(figures: tuple[str, ...]) -> Day | Nothing:
 
 def same_month(day: int, date: Calendar | Either, sign: int) -> Day | Nothing | None:
     """One end of a range, from the other: "the 3rd to the 5th of May", "May 30th to the 2nd"."""
-    if isinstance(date, Either) or date.month is None or date.day <= 0 or day > 31:
+    if isinstance(date, Either) or date.day <= 0 or not 0 < day <= 31:
         return None
+    if date.month is None:
+        return Beside(Calendar(day), date, 1)
     if (day - date.day) * sign > 0:
         return _checked(replace(date, day=day, weekday=None))
     years, month = divmod(date.month - 1 + sign, 12)
@@ -96,11 +115,21 @@ def weekday(weekday: int, step: int | None = None, week: int | None = None) -> D
     return Weekday(weekday, step) if week is None else Weekday(weekday, week, of_week=True)
 
 
+def weekday_in_week(weekday: int, duration: Duration, sign: int) -> Day:
+    """As in "Monday in two weeks"."""
+    return Weekday(weekday, sign * (duration.days // 7), of_week=True)
+
+
+def weekday_beside(weekday: int, origin: Day, sign: int) -> Day:
+    """As in "the Friday before Christmas", or the end of "Monday to Friday"."""
+    return Beside(Weekday(weekday, min(sign, 0)), origin, max(sign, 0))
+
+
 def period(unit: str, step: int = 0, year: int | None = None) -> Day:
     return Period(unit, step, year)
 
 
 BUILDERS = (
-    *(calendar, amended, stepped, figures, same_month, holiday),
-    *(days_on, shifted, weeks_on, weekday, period),
+    *(calendar, amended, stepped, year_of, figures, either_order, same_month, holiday),
+    *(days_on, shifted, weeks_on, weekday, weekday_in_week, weekday_beside, period),
 )

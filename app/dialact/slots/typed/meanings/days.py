@@ -177,3 +177,20 @@ class Either(Day, frozen=True):
     def days(self, now: datetime) -> list[date]:
         days = self.first.days(now)[:1] + self.second.days(now)[:1]
         return [day for day in days if day.weekday() == self.first.weekday] or days
+
+
+class Beside(Day, frozen=True):
+    """What `day` would mean if it were said `days_later` than `origin`."""
+
+    day: Day
+    origin: Day
+    days_later: int
+
+    @property
+    def key(self) -> str:
+        return f"{self.day.key} from {self.origin.key}{self.days_later:+}d"
+
+    def days(self, now: datetime) -> list[date]:
+        starts = [now + (day - now.date()) for day in self.origin.days(now)]
+        later = timedelta(self.days_later)
+        return [day for start in starts for day in self.day.days(start + later)[:1]]
