@@ -233,6 +233,11 @@ def test_the_time_of_a_turn_joins_the_context_that_it_brings():
     assert (context.system_act, context.now.hour) == ((Item("request", "food"),), 15)
 
 
+@pytest.mark.parametrize("now", ["2027-01-14T15:45:00 01:00", "2027-01-14 15:45:00.5 0100"])
+def test_a_time_zone_may_have_lost_its_plus_in_a_url(now):
+    assert read_recogniser("vosk", {"text": ""}, now=now).context.now.utcoffset().seconds == 3600
+
+
 @given(st.lists(st.lists(st.floats(0, 9), min_size=1, max_size=4), min_size=2, max_size=4))
 def test_joined_rivals_are_the_likeliest_of_all_combinations(scores):
     segments = [

@@ -16,7 +16,7 @@ from dialact.input.intake import turn_of
 from dialact.input.recognisers import ENGINES, read_recogniser
 from dialact.input.request import LabelledRequest, Request, RequestContext, convert, decode
 from dialact.input.turn import Turn
-from dialact.result import Explanation, Result
+from dialact.result import Explanation, Resolved, Result
 
 _STANDARD_INPUT = "-"
 _SHOWN_TERMS = 8
@@ -39,7 +39,7 @@ def classify(
     ] = "restaurant",
     asr: Annotated[
         str | None,
-        typer.Option(metavar="ENGINE", help=f"Read this engine's JSON: {', '.join(ENGINES)}."),
+        typer.Option(metavar="ENGINE", help=f"Read this engine's output: {', '.join(ENGINES)}."),
     ] = None,
     system_act: Annotated[
         str | None, typer.Option(metavar="ACT", help="What the system said before every turn.")
@@ -143,6 +143,7 @@ def _describe(result: Result) -> Iterator[str]:
         "accepted" if result.accepted else "rejected",
         *(parse.semantics for parse in result.parses[:1]),
         f'"{result.text}"',
+        *(f"{item.slot}: {_resolved(item.resolved)}" for item in result.items if item.resolved),
     ]
     yield "  ".join(fields)
     if result.explain:
@@ -168,6 +169,11 @@ def _describe_evidence(explanation: Explanation) -> Iterator[str]:
             yield f"    {term.contribution:+6.2f}  {term.feature}"
         if rest := evidence.terms[_SHOWN_TERMS:]:
             yield f"    {sum(term.contribution for term in rest):+6.2f}  {len(rest)} more"
+
+
+def _resolved(resolved: Resolved) -> str:
+    unit = f" {resolved.unit}" if resolved.unit else ""
+    return " or ".join(f"{value}{unit}" for value in (resolved.value, *resolved.others))
 
 
 def _probability(prob: float | None) -> str:

@@ -1,6 +1,7 @@
 """From a request to a turn: reads the scores and normalises the words."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -31,6 +32,8 @@ _LEAST_BEST_POSTERIOR = 1e-3
 _MOST_POSTERIOR = 1.01
 RANK_DECAY = 0.5  # an unscored hypothesis weighs this much of the one before
 _MOST_EXPANSION = 18  # of one character under NFKC (UAX #15)
+# In a URL's query, the "+" of a time zone arrives as a space.
+_LOST_PLUS = re.compile(r"(:[\d.]+) (?=\d\d)")
 _NO_CONTEXT = Context()
 _ONE_KIND = "give every entry `prob` or every entry `logprob`, and none both"
 
@@ -72,7 +75,7 @@ def check_length(text: str, limit: int, field: str | None) -> None:
 
 def read_now(text: str, field: str) -> datetime:
     try:
-        return datetime.fromisoformat(text)
+        return datetime.fromisoformat(_LOST_PLUS.sub(r"\1+", text))
     except ValueError:
         advice = "expected an ISO 8601 date and time, such as 2027-01-14T15:45:00+01:00"
         raise TurnError(advice, field=field) from None
