@@ -11,7 +11,7 @@ function exampleButton(example, use) {
   const kind = example.cnet ? "network" : example.nbest ? "N-best" : example.context ? "in context" : "";
   const button = element("button", "", element("bdi", "", words || "(no words)"), " ", element("small", "", kind));
   button.type = "button";
-  // On a phone the first click scrolls, so the second of a double click may land on another example.
+  // The first click may scroll, so the second of a double click may land on another example.
   button.addEventListener("click", (event) => event.detail < 2 && use(example));
   return button;
 }

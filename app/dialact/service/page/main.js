@@ -68,9 +68,13 @@ async function classify({ typing }) {
   }
 }
 
+// On a phone the output is below the form, and beside a long form it may have scrolled away.
+function reveal() {
+  const { top } = byId("output").getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 2) byId("output").scrollIntoView();
+}
+
 function submit() {
-  // On a phone the output is below the form.
-  const reveal = () => byId("output").getBoundingClientRect().top > innerHeight / 2 && byId("output").scrollIntoView();
   classify({ typing: false }).then(reveal);
   reveal();
 }
