@@ -59,18 +59,23 @@ def turn_of(request: Request) -> Turn:
 
 
 def check_length(text: str, limit: int, field: str | None) -> None:
-    """Refuse text that is past a limit once normalised, without the cost of normalising it."""
+    """Refuse text that is past a limit as it is, or once normalised."""
     length = len(text)
     if length * _MOST_EXPANSION <= limit:
         return
     if length > limit:
         raise TooLargeError(f"send at most {limit} characters", field=field)
-    if not text.isascii():
-        counts = Counter(text).items()
-        length = sum([count * len(unicodedata.normalize("NFKC", each)) for each, count in counts])
-        if length > limit:
-            advice = f"send at most {limit} characters; Unicode normalisation makes these {length}"
-            raise TooLargeError(advice, field=field)
+    if (length := expanded_length(text)) > limit:
+        advice = f"send at most {limit} characters; Unicode normalisation makes these {length}"
+        raise TooLargeError(advice, field=field)
+
+
+def expanded_length(text: str) -> int:
+    """At least the length of `text` once normalised, without the cost of normalising it."""
+    if text.isascii():
+        return len(text)
+    counts = Counter(text).items()
+    return sum([count * len(unicodedata.normalize("NFKC", each)) for each, count in counts])
 
 
 def read_now(text: str, field: str) -> datetime:
