@@ -1,15 +1,18 @@
-"""Each bundled model through each interface, on small and large turns; each command's start."""
+"""Each kind of model through each interface, on small and large turns; each command's start."""
 
+import argparse
 import subprocess
 import sys
-from itertools import islice
+from itertools import cycle, islice
 from statistics import median
 from time import perf_counter, sleep
+from urllib.parse import urlencode
 
 import httpx
 import psutil
 
 from benchmarks.load import body_file, compact, labelled_requests, replay
+from benchmarks.tasks import INTENTS, SLOTS, TYPED
 from dialact import Classifier
 from dialact.artifact import bundled_models
 from dialact_training.evaluation.report import table
@@ -18,7 +21,23 @@ from tests.running import serving
 RUNS = 3
 TURNS = 2_000
 BATCH = 25
+TASKS = {"intents": INTENTS, "slots": SLOTS, "typed": TYPED}
 COMMAND = [sys.executable, "-m", "dialact"]
+# A callback has about as many fields as this, whatever the caller said.
+TWILIO = {
+    **{
+        f"{end}{key}": "GB"
+        for end in ("Called", "Caller", "From", "To")
+        for key in ("", "City", "Country", "State", "Zip")
+    },
+    **{"AccountSid": "AC" + "0" * 32, "CallSid": "CA" + "0" * 32, "ApiVersion": "2010-04-01"},
+    **{
+        "CallStatus": "in-progress",
+        "Direction": "inbound",
+        "Language": "en-GB",
+        "Confidence": "0.9",
+    },
+}
 
 
 def seconds(job, runs=RUNS):
@@ -65,6 +84,27 @@ def microseconds(model, service, turns):
     return [f"{1e6 * total / len(turns):,.0f}" for total in (python, http, batch, command)]
 
 
+def text_inputs(task):
+    texts = [turn.request["text"] for turn in task.turns()]
+    texts = list(islice(cycle(texts[:: max(len(texts) // TURNS, 1)]), TURNS))
+    yield "text", [{"text": text} for text in texts]
+    yield "ten sentences", [{"text": " ".join(texts[i : i + 10])} for i in range(0, TURNS, 10)]
+
+
+def other_callers(service, turns):
+    """Microseconds through Rasa's endpoint and as Twilio's form, which carry text alone."""
+    if "text" not in turns[0]:
+        return "", ""
+    forms = [urlencode(TWILIO | {"SpeechResult": turn["text"]}).encode() for turn in turns]
+    cells = []
+    for url, bodies in ("/model/parse", turns), ("/classify?asr=twilio", forms):
+        with body_file(bodies) as path:
+            figures = replay(service.port, path, 8, 2, url)
+        assert not figures["failed"], url
+        cells.append(f"{1e6 / figures['rate']:,.0f}")
+    return cells
+
+
 def stream(lines):
     """Seconds and the most megabytes that `--input` takes on lines of ever new words."""
     with body_file({"text": f"cheap w{number} food"} for number in range(lines)) as path:
@@ -77,13 +117,33 @@ def stream(lines):
     return f"{lines:,}", f"{perf_counter() - start:.1f}", f"{most / 1e6:.0f}"
 
 
-def main():
-    rows, kinds = [], list(inputs())
-    for model in bundled_models():
-        with serving("--model", model) as service:
-            rows += [(model, kind, *microseconds(model, service, turns)) for kind, turns in kinds]
-    print(table(("Model", "Turn", "Python, µs", "HTTP", "HTTP batch", "Command line"), rows), "\n")
+def models(names):
+    """(title, model, inputs) triples."""
+    for name in bundled_models():
+        if name in names:
+            yield f"`{name}`", name, inputs()
+    for name, task in TASKS.items():
+        if name in names:
+            yield task.title, task.model(), text_inputs(task)
 
+
+def main():
+    known = [*bundled_models(), *TASKS, "commands"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", default=known, help=f"any of {', '.join(known)}")
+    names, rows = parser.parse_args().names, []
+    for title, model, kinds in models(names):
+        with serving("--model", model) as service:
+            for kind, turns in kinds:
+                cells = *microseconds(model, service, turns), *other_callers(service, turns)
+                rows.append((title, kind, *cells))
+    ways = ("Python, µs", "HTTP", "HTTP batch", "Command line", "`/model/parse`", "`asr=twilio`")
+    print(table(("Model", "Turn", *ways), rows), "\n")
+    if "commands" in names:
+        time_commands()
+
+
+def time_commands():
     commands = [("classify", "cheap thai food"), ("classify", "-m", "meeting", "okay")]
     commands += [("inspect", "restaurant"), ("--help",)]
     starts = [(" ".join(c), f"{seconds(lambda c=c: run(*c), 5):.2f}") for c in commands]

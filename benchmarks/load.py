@@ -29,7 +29,13 @@ def labelled_requests(split, view):
             yield {key: row[key] for key in KEYS if key in row}, row["act"]
 
 
+def row(*cells):
+    print("|", " | ".join(cells), "|", flush=True)
+
+
 def compact(request):
+    if isinstance(request, bytes):
+        return request
     return json.dumps(request, separators=(",", ":"), ensure_ascii=False).encode()
 
 
@@ -45,19 +51,19 @@ def dstc2_bodies(view):
     return body_file(request for request, _ in labelled_requests("test", view))
 
 
-def _wrk(port, bodies, connections, seconds):
+def _wrk(port, bodies, connections, seconds, path="/classify"):
     script = Path(__file__).with_name("replay.lua")
     options = ["-t1", f"-c{connections}", f"-d{seconds}s", "--timeout=10s", f"-s{script}"]
-    return ["wrk", *options, f"http://127.0.0.1:{port}/classify", "--", bodies]
+    return ["wrk", *options, f"http://127.0.0.1:{port}{path}", "--", bodies]
 
 
 def _figures(output):
     return json.loads(output.splitlines()[-1])
 
 
-def replay(port, bodies, connections, seconds):
+def replay(port, bodies, connections, seconds, path="/classify"):
     """`requests`, `rate`, `failed`, `median_ms` and `p99_ms` of one run."""
-    return _figures(subprocess.check_output(_wrk(port, bodies, connections, seconds)))
+    return _figures(subprocess.check_output(_wrk(port, bodies, connections, seconds, path)))
 
 
 @contextmanager

@@ -11,20 +11,30 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 
-from benchmarks.load import body_file, compact, dstc2_bodies, labelled_requests, replay, under_load
-from dialact import request as limits
-from dialact.artifact import locate, pack, read_file, unpack, write_file
-from dialact.service.http.answers import QUICK_TEXT_BYTES, QUICK_WORDS
+from benchmarks.load import (
+    body_file,
+    compact,
+    dstc2_bodies,
+    labelled_requests,
+    replay,
+    row,
+    under_load,
+)
+from dialact.artifact import locate, pack, read_file, unpack
+from dialact.files import write_file
+from dialact.input import request as limits
+from dialact.service.http.answers import (
+    QUICK_BODY_BYTES,
+    QUICK_LENGTH,
+    QUICK_UNICODE_BYTES,
+    QUICK_WORDS,
+)
 from dialact.service.settings import MAX_BATCH_TURNS, MAX_JSON_VALUES, MAX_RECOGNISER_VALUES
 from tests.running import free_port, nginx, serving
 
 SWAPS = 200
 NEW_WORD_REQUESTS = 1_000_000
 VERSIONS = 5
-
-
-def row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def swaps(model, workers):
@@ -91,21 +101,31 @@ def costly_requests():
     cnet = [[{"word": word, "prob": 0.19} for word in words]] * limits.MAX_BINS
     real = [turn for turn, _ in islice(labelled_requests("test", "full"), 400)]
     arcs = [[{"word": "a b c d e f g h " * 6, "prob": 0.01}]] * (QUICK_WORDS // 48)
+    values = " thai north" * (QUICK_LENGTH // 2 - 1)
+    rivals = [f"w{rank}{values}" for rank in range(QUICK_WORDS // QUICK_LENGTH)]
     return [
         ("longest text", "/classify?explain=true", {"text": known}),
         ("longest N-best, of new words", "/classify?explain=true", {"nbest": nbest}),
         ("largest network", "/classify?explain=true", {"cnet": cnet}),
         ("most lists", "/classify", {"cnet": [[]] * (MAX_JSON_VALUES // 2 - 1)}),
         ("most keys", "/classify?asr=vosk", dict.fromkeys(range(MAX_RECOGNISER_VALUES), 0)),
-        ("short turn of new words", "/classify", {"text": novel(QUICK_WORDS * 4)}),
+        ("short turn of new words", "/classify", {"text": novel(QUICK_BODY_BYTES - 20)}),
+        ("400 values", "/classify", {"text": "thai north " * 200}),
+        ("most values on the event loop", "/classify", {"nbest": rivals}),
+        ("longest run of marks", "/classify", {"text": "\u0f73" * longest}),
         ("short turn of long arcs", "/classify", {"cnet": arcs}),
         (
             "short turn that Unicode expands",
             "/classify",
-            {"text": "\ufdfa" * (QUICK_TEXT_BYTES // 3)},
+            {"text": "\ufdfa" * (QUICK_UNICODE_BYTES // 3)},
         ),
         ("batch of 400 real turns", "/classify/batch", {"turns": real}),
         ("longest batch", "/classify/batch", {"turns": [{"text": known[:1000]}] * MAX_BATCH_TURNS}),
+        (
+            "batch that Unicode expands",
+            "/classify/batch",
+            {"turns": [{"text": "\ufdfa" * 1000}] * 999},
+        ),
     ]
 
 
