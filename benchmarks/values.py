@@ -45,11 +45,28 @@ def outcomes(data, folds):
                     yield kind, text, is_right(kind, resolve(text, kind, NOW), label["value"])
 
 
+def share(right):
+    return f"{sum(right) / len(right):.1%} ({sum(right)} of {len(right)})"
+
+
 def accuracy_rows(data, name, folds):
     results = list(outcomes(data, folds))
     for kind in ("date", "time", "money"):
         right = [ok for other, _, ok in results if other == kind]
-        yield f"{kind}, {name}", f"{sum(right) / len(right):.1%} ({sum(right)} of {len(right)})"
+        yield f"{kind}, {name}", share(right)
+
+
+def coverage_rows(data):
+    """Restaurants-8k's labels have no values, so this counts those that are read as a whole."""
+    read = {"date": [], "time": []}
+    for turn in json.loads((data / "restaurants8k/test.json").read_bytes()):
+        for label in turn.get("labels", ()):
+            if (kind := label["slot"]) in read:
+                span = label["valueSpan"]
+                text = turn["userInput"]["text"][span.get("startIndex", 0) : span["endIndex"]]
+                read[kind].append(resolve(text, kind, NOW) is not None)
+    for kind, right in read.items():
+        yield f"{kind}, Restaurants-8k test, read at all", share(right)
 
 
 def microseconds(finder, turns):
@@ -91,6 +108,7 @@ def main():
     rows = [
         *accuracy_rows(data, "folds 0-9", range(10)),
         *accuracy_rows(data, "folds 10-19", range(10, 20)),
+        *coverage_rows(data),
         *speed_rows(data),
     ]
     print(table(("Measure", "Result"), rows))

@@ -52,15 +52,13 @@ class Chart:
             entry = entries[start]
             for symbol, _, _, value, in_context in entry.found:
                 found.append((symbol, start, start + 1, value, in_context))
-            if not (waiting := entry.waiting):
-                continue
-            states = [
-                (node, (*values, value), (*lengths, 1 + length))
-                for step, edges in chart[start + 1].items()
-                if step in waiting
-                for node, values, lengths in waiting[step]
-                for value, length in edges
-            ]
+            states: list[_State] = []
+            waiting, following = entry.waiting, chart[start + 1]
+            for step in following if waiting else ():
+                if step in waiting:
+                    for value, length in following[step]:
+                        for node, values, lengths in waiting[step]:
+                            states.append((node, (*values, value), (*lengths, 1 + length)))
             if states:
                 chart[start] = entry.edges.copy()
                 self._advance(states, chart, start, found)
@@ -99,9 +97,10 @@ class Chart:
                 if first_node := self._first_steps.get(symbol):
                     states.append((first_node, (value,), (0, length)))
             if steps := node.steps:
-                for step, following in chart[start + length].items():
+                following = chart[start + length]
+                for step in following:
                     if step in steps:
-                        for value, more in following:
+                        for value, more in following[step]:
                             states.append(
                                 (steps[step], (*values, value), (*lengths, length + more))
                             )

@@ -62,7 +62,8 @@ def _merged(common: Any, own: Any) -> Any:
 
 
 @cache
-def load_language(code: str) -> Language:
+def load_language(tag: str) -> Language:
     """A language without tables of its own gets the written forms that all share."""
+    code = tag.partition("-")[0].lower()  # "en-GB" is English
     own = read_table("en") if code == "en" else read_table("others").get(code, {})
     return msgspec.convert(_merged(read_table("common"), own) | {"code": code}, Language)

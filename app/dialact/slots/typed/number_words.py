@@ -20,6 +20,7 @@ class TableReader:
         self._scales = {word: value for word, value in self._values.items() if value >= 100}
         self._digits = {word: str(value) for word, value in table.cardinals.items() if value < 10}
         self._digits |= dict.fromkeys(zeros, "0")
+        self._continuers = {*self._values, *table.joiners, *table.points}
         self._openers = {*self._values, *table.articles, *table.points, *zeros}
 
     def knows(self, word: str) -> bool:
@@ -38,6 +39,11 @@ class TableReader:
         if word in table.points:
             is_noun = texts[start - 1] in table.no_point_after
             return None if is_noun else self._decimal(texts, "0", start, start)
+        if (
+            texts[start + 1] not in self._continuers and word not in self._scales
+        ):  # most numbers are one word
+            value = table.cardinals.get(word, 100)
+            return (str(value), start, start + 1) if value < 100 else None
         whole = self._whole(texts, start)
         if whole is None:
             return self._decimal(texts, "0", start, start + 1) if word in self._digits else None

@@ -111,9 +111,9 @@ class PatternFinder:
         result: list[Token] = []
         for token in tokens:
             result.append(token)
-            if not any(len(earlier[0]) == 1 for earlier in result[-4:-2]):
-                continue
             for example in self._spelling.examples:
+                if len(result) < 3 or result[-2][0] != example[-1]:
+                    continue
                 said = result[-len(example) - 2 :]
                 if said[0][0] == token[0][0] and tuple(t[0] for t in said[1:-1]) == example:
                     result[-len(said) :] = [(said[0][0], said[0][1], token[2])]

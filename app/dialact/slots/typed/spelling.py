@@ -13,14 +13,15 @@ _SEPARATORS = str.maketrans("", "", "-,.")
 def with_repeats(tokens: list[Token], spelling: Spelling) -> list[Token]:
     """`tokens`, with "double three" as two threes that share its words."""
     result: list[Token] = []
+    times = None
     for token in tokens:
         text, _, end = token
-        times = spelling.repeats.get(result[-1][0]) if result else None
         if times and (len(text) == 1 or text in spelling.zeros):
             start = result.pop()[1]
             result += [(text, start, INSIDE), *[(text, INSIDE, INSIDE)] * (times - 2)]
             token = (text, INSIDE, end)
         result.append(token)
+        times = spelling.repeats.get(text)
     return result
 
 

@@ -75,7 +75,8 @@ def hundreds(first: int, last: int) -> Amount:
 
 def price_or_hundreds(first: int, last: int, currency: str | None = None) -> Amount:
     """A bare "two fifty" is more often 2.50, and "two fifty dollars" 250."""
-    price, whole = tidy(first + last / 100), first * 100 + last
+    whole = first * 100 + last
+    price = whole / 100 if last else first
     return Amount(whole, currency, (price,)) if currency else Amount(price, None, (whole,))
 
 

@@ -1,6 +1,7 @@
 """Times of day."""
 
 from datetime import datetime, timedelta
+from functools import cache
 
 from msgspec import Struct
 
@@ -15,8 +16,9 @@ _STARTS = {"": 8, "am": 0, "pm": 12, "morning": 0, "afternoon": 11, "evening": 1
 EXACT = "exact"  # the part of a time on the 24-hour clock
 
 
+@cache
 def _written(minutes: int) -> str:
-    return f"{minutes // 60 % 24:02}:{minutes % 60:02}"
+    return f"{minutes // 60:02}:{minutes % 60:02}"
 
 
 class Clock(Struct, frozen=True, gc=False):
@@ -40,7 +42,11 @@ class Clock(Struct, frozen=True, gc=False):
 
     @property
     def key(self) -> str:
-        return "|".join(map(_written, sorted(self.readings())))
+        readings = self.readings()
+        if len(readings) == 1:
+            return _written(readings[0])
+        morning = readings[0] % _HALF_DAY
+        return f"{_written(morning)}|{_written(morning + _HALF_DAY)}"
 
     def resolve(self, kind: str, now: datetime | None) -> Resolved:
         value, *others = map(_written, self.readings())
