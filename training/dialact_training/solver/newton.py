@@ -1,4 +1,7 @@
-"""A proximal Newton method on working sets (Lee, Sun and Saunders 2014). See docs/solver.md."""
+"""A proximal Newton method on working sets (Lee, Sun and Saunders 2014).
+
+See docs/research/solver.md.
+"""
 
 from typing import NamedTuple
 

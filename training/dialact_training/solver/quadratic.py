@@ -2,7 +2,7 @@
 
 A row's Hessian in its scores is diag(p) - p p'. Few of its classes are likely, so p is thinned
 to a few (row, class) pairs. The gradient stays exact, so thinning changes the route and not the
-optimum. See docs/solver.md.
+optimum. See docs/research/solver.md.
 """
 
 from typing import NamedTuple

@@ -1,7 +1,8 @@
 """Mini language models (Nagata and Morimoto 1994): an n-gram model and a prior for each act.
 
 The log probability that an interpolated model gives an utterance is linear in the utterance's
-n-gram counts, so the models are served as one linear scorer. docs/meetings.md has the weights.
+n-gram counts, so the models are served as one linear scorer.
+docs/research/meetings.md derives the weights.
 """
 
 from collections.abc import Iterator, Sequence
