@@ -32,7 +32,7 @@ def evaluate(
     label_column: Annotated[str | None, typer.Option(help="The column of the labels.")] = None,
 ) -> None:
     """Score a model on labelled turns, just as the service would answer them."""
-    from dialact_training.data.corpora import load_data
+    from dialact_training.data.corpora import load_sources
     from dialact_training.evaluation import answer, compare, measure
     from dialact_training.evaluation.mistakes import mistakes, write_mistakes
     from dialact_training.evaluation.tables import as_text, tables
@@ -46,8 +46,7 @@ def evaluate(
         check_writable(errors)
     classifier = Classifier.load(model, threshold=threshold)
     rival = Classifier.load(against) if against else None
-    columns = {"text_column": text_column, "label_column": label_column}
-    examples = [e for each in data for e in load_data(each, "test", views=(), **columns).train]
+    examples = load_sources(data, "test", text_column=text_column, label_column=label_column).train
     outcomes = answer(classifier, examples)
     figures, comparison, runs = measure(outcomes), None, {model: outcomes}
     if against and rival:
