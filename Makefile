@@ -7,6 +7,7 @@ MODELS := models/dialact_models
 .PHONY: serve test lint restaurant meeting models bench
 
 serve: $(VENV)/.installed
+	@echo "To use the dialact command in another shell, first run: . $(BIN)/activate"
 	$(BIN)/dialact serve
 
 test: lint

@@ -15,6 +15,8 @@ services:
       DIALACT_WATCH:
       DIALACT_WORKERS:
       DIALACT_ACCESS_LOG:
+      DIALACT_CORS:
+      DIALACT_ROOT_PATH:
     volumes: ["${DIALACT_MODEL_DIR:-./models/dialact_models}:/models:ro"]
     read_only: true
     tmpfs: [/tmp]

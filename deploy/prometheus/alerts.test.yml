@@ -11,6 +11,7 @@ tests:
       - {series: 'dialact_request_duration_seconds_bucket{route="/classify", le="0.001"}', values: 0+999x40}
       - {series: 'dialact_request_duration_seconds_bucket{route="/classify", le="+Inf"}', values: 0+1000x40}
       - {series: dialact_worker_restarts_total, values: 3x40}
+      - {series: dialact_dropped_records_total, values: 5x40}
       - {series: 'dialact_reloads_total{outcome="failure"}', values: 2x40}
       - {series: 'dialact_model_info{instance="a", version="1"}', values: 1x40}
       - {series: 'dialact_model_info{instance="b", version="1"}', values: 1x40}
@@ -30,6 +31,7 @@ tests:
       - {series: 'dialact_request_duration_seconds_bucket{route="/classify", le="0.1"}', values: 0+1000x40}
       - {series: 'dialact_request_duration_seconds_bucket{route="/classify", le="+Inf"}', values: 0+1000x40}
       - {series: dialact_worker_restarts_total, values: 0+1x40}
+      - {series: dialact_dropped_records_total, values: 0+1x40}
       - {series: 'dialact_reloads_total{outcome="failure"}', values: 0+1x40}
       - {series: 'dialact_model_info{instance="a", version="1"}', values: 1x40}
       - {series: 'dialact_model_info{instance="b", version="2"}', values: 1x40}
@@ -40,4 +42,4 @@ tests:
     promql_expr_test:
       - expr: count(ALERTS{alertstate="firing"})
         eval_time: 40m
-        exp_samples: [{labels: "{}", value: 8}]
+        exp_samples: [{labels: "{}", value: 9}]

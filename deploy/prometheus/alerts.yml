@@ -10,8 +10,8 @@ groups:
 
       - alert: DialactErrors
         expr: >
-          sum(rate(dialact_requests_total{route=~"/classify.*", status=~"5.."}[5m]))
-          / sum(rate(dialact_requests_total{route=~"/classify.*"}[5m])) > 0.01
+          sum(rate(dialact_requests_total{route=~"/classify.*|/model/parse", status=~"5.."}[5m]))
+          / sum(rate(dialact_requests_total{route=~"/classify.*|/model/parse"}[5m])) > 0.01
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -20,11 +20,12 @@ groups:
       - alert: DialactSlow
         expr: >
           histogram_quantile(0.99,
-          sum by (le) (rate(dialact_request_duration_seconds_bucket{route="/classify"}[5m]))) > 0.025
+          sum by (le) (rate(
+          dialact_request_duration_seconds_bucket{route=~"/classify|/model/parse"}[5m]))) > 0.025
         for: 10m
         labels: {severity: warning}
         annotations:
-          summary: The 99th percentile of /classify is over 25 ms.
+          summary: The 99th percentile of single turns is over 25 ms.
 
       - alert: DialactWorkerLost
         expr: increase(dialact_worker_restarts_total[15m]) > 0
@@ -37,6 +38,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A new model was refused. The log's reload_failed line has the reason.
+
+      - alert: DialactRecordsDropped
+        expr: increase(dialact_dropped_records_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Turns could not be recorded. The disk is full or slow.
 
       - alert: DialactModelsDiffer
         expr: count(count by (version) (dialact_model_info)) > 1

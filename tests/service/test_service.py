@@ -6,12 +6,7 @@ import msgspec
 import pytest
 
 from dialact import Classifier
-from dialact.service.settings import (
-    MAX_BATCH_TURNS,
-    MAX_BATCH_WORDS,
-    MAX_BODY_BYTES,
-    MAX_JSON_VALUES,
-)
+from dialact.service.settings import MAX_BATCH_TURNS, MAX_BODY_BYTES, MAX_JSON_VALUES
 from keyword_model import write_keyword_model
 from running import TOKEN, dialact, serving
 
@@ -124,8 +119,8 @@ BAD_REQUESTS = [
     ("/classify?\xe9=%ff", b'{"text": ""}', 422, "\xe9", "unknown"),
     ("/model/parse", b'{"message_id": "1"}', 422, None, "text"),
     ("/model/parse?emulation_mode=luis", b'{"text": ""}', 422, "emulation_mode", "token"),
-    ("/classify/batch", batch_of("\ufdfa" * 20_000, 69), 413, "turns[0].text", "20000"),
-    ("/classify/batch", batch_of("\ufdfa" * 1_000, 1_000), 413, "turns", str(MAX_BATCH_WORDS)),
+    ("/classify/batch", batch_of("\ufdfa" * 20_000, 2), 413, "turns[0].text", "20000"),
+    ("/classify/batch", batch_of("\ufdfa" * 1_000, 1_000), 413, "turns", "2000000"),
     ("/classify/batch", b'{"turns": [1]}', 422, "turns[0]", "object"),
     ("/classify/batch", b'{"turns": [%b' % (b"[" * 100_000), 413, None, "nested"),
     ("/classify/batch", b'{"turns": [{}%b]}' % (b",{}" * MAX_BATCH_TURNS), 413, "turns", "1000"),

@@ -1,24 +1,22 @@
 """From a request's body to its result, counted and recorded, without holding up other callers."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter
-from typing import Annotated, TypeVar
+from typing import TypeVar
 
 import msgspec
-from msgspec import Meta, Raw, Struct
 
-from dialact.errors import TooLargeError, TurnError
 from dialact.input.intake import turn_of
 from dialact.input.request import Request, decode
 from dialact.input.turn import Turn
 from dialact.result import Result
+from dialact.service.http.batches import read_batch
 from dialact.service.http.calls import Call
 from dialact.service.model.loading import Loaded
 from dialact.service.processes.metrics import Metrics
 from dialact.service.processes.recorder import Recorder
-from dialact.service.settings import MAX_BATCH_TURNS, MAX_BATCH_WORDS
 
 T = TypeVar("T")
 Reader = Callable[[bytes], Request]
@@ -33,12 +31,7 @@ _THREADS = 4
 _ASCII = bytes(range(128))
 
 
-class _RawBatch(Struct, forbid_unknown_fields=True):
-    # Each turn is decoded by itself, so that other threads can run in between.
-    turns: Annotated[list[Raw], Meta(max_length=MAX_BATCH_TURNS)]
-
-
-def read_request(body: bytes | Raw) -> Request:
+def read_request(body: bytes) -> Request:
     return decode(body, Request)
 
 
@@ -62,21 +55,6 @@ def _size(turn: Turn) -> tuple[int, int]:
         if len(hypothesis.words) > length:
             length = len(hypothesis.words)
     return words + len(turn.context.previous_words or ()), length
-
-
-def _read_batch(body: bytes) -> Iterator[tuple[Request, Turn]]:
-    words = 0
-    for position, raw in enumerate(decode(body, _RawBatch).turns):
-        try:
-            request = read_request(raw)
-            turn = turn_of(request)
-        except TurnError as error:
-            field = f"turns[{position}]" + (f".{error.field}" if error.field else "")
-            raise type(error)(error.message, field=field) from None
-        words += _size(turn)[0]
-        if words > MAX_BATCH_WORDS:
-            raise TooLargeError(f"send at most {MAX_BATCH_WORDS} words in a batch", field="turns")
-        yield request, turn
 
 
 class Answerer:
@@ -111,7 +89,7 @@ class Answerer:
         return self._answer(loaded, call, request, turn_of(request), explain)
 
     def _answer_batch(self, loaded: Loaded, call: Call) -> bytes:
-        turns = list(_read_batch(call.body))  # all first, so that a refusal is quick
+        turns = read_batch(call.body)
         results = [msgspec.json.encode(self._answer(loaded, call, *each)[0]) for each in turns]
         return b'{"results":[%b]}' % b",".join(results)
 
