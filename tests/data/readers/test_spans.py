@@ -64,14 +64,32 @@ def test_beside_spans_a_line_without_them_has_no_values_unless_it_says_so(read):
         ([(14, 20)], "not within the text's 19 characters"),
         ([(9, 4)], "not within"),
         ([(3, 4)], "only spaces"),
-        ([(4, 9), (8, 12)], "overlaps"),
-        ([(4, 9), (4, 9)], "overlaps"),
     ],
 )
 def test_bad_offsets_are_refused(read, extents, message):
     spans = [{"slot": "to", "start": start, "end": end} for start, end in extents]
     with pytest.raises(DataError, match=f"line 1: .*{message}"):
         read({"text": TEXT, "act": "trip", "spans": spans})
+
+
+def test_offsets_that_cut_a_word_get_a_note(read, caplog):
+    read({"text": "부산으로", "act": "trip", "spans": [{"slot": "to", "start": 0, "end": 2}]})
+    assert not caplog.text
+    read({"text": TEXT, "act": "trip", "spans": [{"slot": "to", "start": 4, "end": 8}]})
+    assert "line 1: the span 'corv' cuts a word in two" in caplog.text
+
+
+def test_spans_may_be_written_as_a_data_frame_would(read):
+    (example,) = read(
+        {"text": TEXT, "act": "a", "spans": [{"slot": " to", "start": 4.0, "end": "9"}]}
+    )
+    assert example.spans == (Span("to", 4, 9, "a"),)
+
+
+def test_overlapping_spans_are_all_kept(read):
+    spans = [{"slot": "day", "start": 5, "end": 12}, {"slot": "time", "start": 0, "end": 12}]
+    (example,) = read({"text": "8:00 tonight", "act": "a", "spans": spans})
+    assert example.spans == (Span("time", 0, 12, "a"), Span("day", 5, 12, "a"))
 
 
 def test_spans_need_a_text(read):

@@ -120,7 +120,7 @@ def test_a_file_of_bad_rows_is_given_up_early(read):
         ('{"text": "a", "act": "b", "contxt": {}}', "a.jsonl", "did you mean `context`"),
         ('{"text": "a", "intent": "b", "label": "c"}', "a.jsonl", "choose with --label-column"),
         ('{"request": {"text": "a"}, "result": {}}', "a.jsonl", "dialact suggest"),
-        ("text,act,system_act\na,b,request(\n", "a.csv", "line 2: .*system_act"),
+        ("text,act,system_act\na,b,hello()\nc,d,request(\n", "a.csv", "line 3: .*system_act"),
         ("## intent:greet\n- hi\n", "a.md", "Rasa's old Markdown.*rasa data convert"),
         ('{"interactionModel": {}}', "a.json", "Alexa.*CSV"),
         ('{\n"luis_schema_version": "7"\n}', "a.json", "LUIS.*CSV"),

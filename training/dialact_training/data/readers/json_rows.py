@@ -10,9 +10,16 @@ import msgspec
 from dialact.acts import read_semantics
 from dialact.errors import TurnError
 from dialact.input.intake import turn_of
-from dialact.input.request import LabelledRequest, convert, decode
+from dialact.input.request import LabelledRequest, LabelledSpan, convert, decode
 from dialact_training.data.dataset import Dataset
-from dialact_training.data.readers.labels import Labelled, Mark, check_offsets, dataset_of, given
+from dialact_training.data.readers.labels import (
+    Labelled,
+    Mark,
+    check_offsets,
+    dataset_of,
+    given,
+    note_cut_words,
+)
 from dialact_training.data.readers.source import (
     LABEL_NAMES,
     TEXT_NAMES,
@@ -21,6 +28,7 @@ from dialact_training.data.readers.source import (
     is_typo,
     log,
     name_key,
+    tidy,
 )
 
 Row = tuple[int, str | msgspec.Raw]  # its line, and its JSON
@@ -42,7 +50,9 @@ def labelled_of(line: LabelledRequest) -> Labelled:
     if line.spans is not None:
         if line.spans and line.text is None:
             raise TurnError("`spans` count the characters of `text`; without it, give `semantics`")
-        marks = [Mark(s.slot, s.start, s.end, given(s.act), given(s.value)) for s in line.spans]
+        marks = [
+            Mark(tidy(s.slot), s.start, s.end, given(s.act), given(s.value)) for s in line.spans
+        ]
         check_offsets(line.text or "", marks)
     group = None if line.group is None else str(line.group)
     return Labelled(turn, act, marks, reading.items if reading else None, group)
@@ -80,6 +90,8 @@ def _request(row: dict[str, Any], meanings: dict[str, str]) -> LabelledRequest:
     fields = {name: row[key] for key, name in meanings.items()}
     if isinstance(fields.get("act"), int):  # classes are often numbered
         fields["act"] = given(fields["act"])
+    with suppress(msgspec.ValidationError):  # data frames write the offset 8 as 8.0 or "8"
+        fields["spans"] = msgspec.convert(fields.get("spans"), list[LabelledSpan], strict=False)
     context = {name: fields.pop(name) for name in _CONTEXT_KEYS.values() if name in fields}
     if context and isinstance(inner := fields.get("context") or {}, dict):
         fields["context"] = context | inner
@@ -118,13 +130,14 @@ def read_rows(
     lines = []
     for position, (number, row) in enumerate(rows):
         try:
-            lines.append(labelled_of(request_of(row, started=position > 0)))
+            lines.append((number, labelled_of(request_of(row, started=position > 0))))
         except TurnError as error:
             source.complain(number, error)
     source.check()
     if unread:
         log.warning("%s: keys not read: %s", source.path, ", ".join(map(repr, sorted(unread)[:12])))
-    return dataset_of(lines)
+    note_cut_words(source, lines)
+    return dataset_of([line for _, line in lines])
 
 
 def json_lines(source: Source, text: str) -> Iterator[Row]:

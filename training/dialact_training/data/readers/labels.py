@@ -11,6 +11,7 @@ from dialact.input.request import Request, convert
 from dialact.input.turn import Turn
 from dialact.slots.kinds import SlotKind
 from dialact_training.data.dataset import Dataset, Example, Ontology, Span
+from dialact_training.data.readers.source import Source, tidy
 
 
 class Mark(NamedTuple):
@@ -53,14 +54,14 @@ class Listed(NamedTuple):
 
 def fold(phrase: str) -> str:
     """The value that words stand for, if none is given."""
-    return " ".join(phrase.lower().split())
+    return tidy(phrase.lower())
 
 
 def given(value: object) -> str | None:
     """A value or a name as the user spelled it, or None if it is blank."""
     if isinstance(value, bool):
         return str(value).lower()
-    return None if value is None else " ".join(str(value).split()) or None
+    return None if value is None else tidy(str(value)) or None
 
 
 def turn_of_text(text: str, system_act: str | None = None) -> Turn:
@@ -75,20 +76,38 @@ def group_of(turn: Turn) -> str:
 
 
 def check_offsets(text: str, marks: Iterable[Mark]) -> None:
-    """Refuse marks that are outside `text`, hold no words or overlap."""
-    previous = None
-    for mark in sorted(marks, key=lambda each: each.start):
+    """Refuse marks that are outside `text` or hold no words. They may overlap, as real ones do."""
+    for mark in marks:
         name = f"the span of {mark.slot!r} from {mark.start} to {mark.end}"
         if not 0 <= mark.start < mark.end <= len(text):
             raise TurnError(
                 f"{name} is not within the text's {len(text)} characters; "
                 "offsets count code points from 0, and `end` is one past the last"
             )
+        if not mark.entity:
+            raise TurnError(f"the span from {mark.start} to {mark.end} has no slot")
         if not mark.phrase(text):
             raise TurnError(f"{name} holds only spaces")
-        if previous and mark.start < previous.end:
-            raise TurnError(f"{name} overlaps that of {previous.slot!r}")
-        previous = mark
+
+
+def note_cut_words(source: Source, lines: Iterable[tuple[int, Labelled]]) -> None:
+    """Offsets in bytes, or an `end` that is not past the last letter, show as words cut in two."""
+    cuts = [
+        (number, mark.phrase(line.text))
+        for number, line in lines
+        for mark in line.marks or ()
+        if any(_in_a_word(line.text, offset) for offset in (mark.start, mark.end))
+    ]
+    if cuts:
+        (number, phrase), more = cuts[0], f" (as do {len(cuts) - 1} more)" if cuts[1:] else ""
+        advice = "offsets count code points from 0, and `end` is one past the last"
+        source.note(number, f"the span {phrase!r} cuts a word in two{more}; {advice}")
+
+
+def _in_a_word(text: str, offset: int) -> bool:
+    # Scripts without letter case often attach particles, or have no spaces.
+    pair = text[offset - 1 : offset + 1] if offset else ""
+    return len(pair) == 2 and all(letter.lower() != letter.upper() for letter in pair)
 
 
 def example_of(line: Labelled, *, placed: bool = True) -> Example:

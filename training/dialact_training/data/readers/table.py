@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from dialact.acts import NULL
+from dialact.acts import NULL, read_system_act
 from dialact.errors import DataError, TurnError
 from dialact_training.data.dataset import Dataset
 from dialact_training.data.readers.labels import Labelled, dataset_of, turn_of_text
@@ -27,6 +27,7 @@ from dialact_training.data.readers.source import (
 
 _SEPARATORS = ",\t;|"
 _HEADER_WITHIN = 20  # lines
+_PROMPT = "system_act"
 
 
 class Row(NamedTuple):
@@ -187,16 +188,21 @@ def labelled_of(source: Source, row: Row, system_act: str | None = None) -> Labe
     return Labelled(turn_of_text(text, system_act), row.label, marks or None)
 
 
+def _is_system_act(cell: str) -> bool:
+    with suppress(TurnError):
+        return bool(read_system_act(cell))
+    return False
+
+
 def read_table(table: Table) -> Dataset:
     source, lines = table.source, []
-    prompted = table.has("system_act")
-    prompts = "".join(row.cell("system_act") for row in table.rows()) if prompted else ""
-    if prompts.strip() and "(" not in prompts:
-        prompted = False
-        log.warning("%s: skipping `system_act`: it has no act such as request(day)", source.path)
+    prompts = {row.cell(_PROMPT).strip() for row in table.rows()} if table.has(_PROMPT) else set()
+    prompted = any(map(_is_system_act, prompts - {""}))
+    if any(prompts) and not prompted:
+        log.warning("%s: skipping `%s`: it has no act such as request(day)", source.path, _PROMPT)
     for row in table.rows():
         try:
-            lines.append(labelled_of(source, row, row.cell("system_act") if prompted else None))
+            lines.append(labelled_of(source, row, row.cell(_PROMPT) if prompted else None))
         except TurnError as error:
             source.complain(row.line, error)
     return table.dataset(lines)

@@ -6,9 +6,16 @@ from msgspec import Struct
 from dialact.errors import DataError, TurnError
 from dialact.input.request import decode
 from dialact_training.data.readers.json_rows import with_lines
-from dialact_training.data.readers.labels import Labelled, Mark, check_offsets, given, turn_of_text
+from dialact_training.data.readers.labels import (
+    Labelled,
+    Mark,
+    check_offsets,
+    given,
+    note_cut_words,
+    turn_of_text,
+)
 from dialact_training.data.readers.rasa.nlu import Nlu
-from dialact_training.data.readers.source import Source, log
+from dialact_training.data.readers.source import Source, log, tidy
 
 
 class _Entity(Struct):
@@ -61,9 +68,8 @@ def _labelled(example: _Example) -> Labelled:
         # Every entity has a `value` here, which says something only if it is not the words.
         value, words = given(each.value), given(example.text[each.start : each.end])
         value = None if value == words else value
-        marks.append(Mark(each.entity, each.start, each.end, None, value, given(each.role)))
-    # Rasa lets several entities share their words.
-    check_offsets(example.text, {(mark.start, mark.end): mark for mark in marks}.values())
+        marks.append(Mark(tidy(each.entity), each.start, each.end, None, value, given(each.role)))
+    check_offsets(example.text, marks)
     return Labelled(turn_of_text(example.text), intent, marks or None)
 
 
@@ -73,12 +79,16 @@ def add_json(nlu: Nlu, source: Source) -> None:
         data = decode(text, _File).rasa_nlu_data
     except TurnError as error:
         raise DataError(f"{source.path}: {error}") from None
+    lines = []
     for examples in (data.common_examples, data.intent_examples, data.entity_examples):
-        for line, example in with_lines(text, examples):
+        for line, raw in with_lines(text, examples):
             try:
-                nlu.examples.append(_labelled(decode(example, _Example)))
-            except TurnError as error:
+                example = msgspec.json.decode(raw, type=_Example, strict=False)
+                lines.append((line, _labelled(example)))
+            except (TurnError, msgspec.DecodeError) as error:
                 source.note(line, f"skipping this example: {error}")
+    note_cut_words(source, lines)
+    nlu.examples += [line for _, line in lines]
     for synonym in data.entity_synonyms:
         nlu.synonyms[str(synonym.value)] += synonym.synonyms
     for regex in data.regex_features:
