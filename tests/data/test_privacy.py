@@ -71,6 +71,7 @@ def test_what_is_left_does_not_depend_on_the_number(read, shape):
         "january 14 2027 3 pm",
         "14.01.2027 10.30",
         "25 12 2027",
+        "August 06,2018, or 1914\u20131918, or 1933-45",
         "$1,250,000.50 or 1250000 dollars or 250000 or 1 250 000 €",
         "12345.67",
         "between 1000-2000 in 2019-2027",

@@ -14,12 +14,17 @@ from dialact.input.turn import Bin, Hypothesis, Turn
 from dialact.slots.kinds import PatternKind, SlotKind
 from dialact.slots.typed.expression import Expression
 from dialact_training.data.dataset import Dataset, Example, Span
-from dialact_training.data.private_numbers import NUMBER_WORDS, Run, runs_in, secrets_in
+from dialact_training.data.private_numbers import (
+    NUMBER_WORDS,
+    Run,
+    may_be_private,
+    runs_in,
+    secrets_in,
+)
 from dialact_training.data.readers.labels import fold, group_of
 from dialact_training.data.stand_ins import Edit, Rewriter, StandIns, edited, moved, written_as
 
 _PUBLIC_KINDS = ("list", "date", "time", "duration", "money")
-_LEAST_NUMBER_WORDS = 3  # "triple one triple two three"
 _SIGN = re.compile(r"[\d@]")
 
 
@@ -63,7 +68,7 @@ def _public(data: Dataset) -> Iterator[str]:
             phrases += [item.value or "" for item in example.items or () if item.slot in slots]
             phrases += [_words(example, span) for span in example.spans or () if span.slot in slots]
     for phrase in set(phrases):
-        if _may_be_private(phrase.lower().split()):
+        if may_be_private(words_of(phrase)):
             yield from secrets_in(phrase)
 
 
@@ -96,18 +101,8 @@ def _words(example: Example, span: Span) -> str:
     return example.turn.hypotheses[0].text[span.start : span.end]
 
 
-def _may_be_private(words: Sequence[str]) -> bool:
-    """A quick test, which nearly every turn fails."""
-    if _SIGN.search("".join(words)):
-        return True
-    return (
-        not NUMBER_WORDS.keys().isdisjoint(words)
-        and sum(map(NUMBER_WORDS.__contains__, words)) >= _LEAST_NUMBER_WORDS
-    )
-
-
 def _notice_values(items: Sequence[Item], rewriter: Rewriter) -> bool:
-    values = [item.value for item in items if item.value and _may_be_private(item.value.split())]
+    values = [item.value for item in items if item.value and may_be_private(words_of(item.value))]
     return rewriter.notice(values)
 
 
@@ -148,10 +143,10 @@ def _turn(
     """The turn, itself if nothing in it or its labels is private, and its best text's edits."""
     context, network = turn.context, turn.network
     best = _masked(turn.hypotheses[0].text, public) or " ".join(turn.words)
-    texts = [best] if _may_be_private(turn.words) else []
-    texts += [h.text or " ".join(h.words) for h in turn.hypotheses[1:] if _may_be_private(h.words)]
+    texts = [best] if may_be_private(turn.words) else []
+    texts += [h.text or " ".join(h.words) for h in turn.hypotheses[1:] if may_be_private(h.words)]
     if network:
-        if _may_be_private(path := list(_best_path(network).values())):
+        if may_be_private(path := list(_best_path(network).values())):
             texts.append(" ".join(path))
         texts += [
             word
@@ -161,7 +156,7 @@ def _turn(
         ]
     heard = rewriter.notice(texts)
     previous = context.previous_words
-    before = bool(previous and _may_be_private(previous) and rewriter.notice([" ".join(previous)]))
+    before = bool(previous and may_be_private(previous) and rewriter.notice([" ".join(previous)]))
     if not (_notice_values((*context.system_act, *labels), rewriter) or heard or before):
         return turn, []
 

@@ -43,9 +43,10 @@ _GROUP = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _GAP = re.compile(
-    r"[\s.,/()_\u2010-\u2015-]{1,4}|[a-z]{1,4}|\W{1,3}(?:uh|um|er|erm|dash|hyphen|dot)\W{1,3}",
+    r"[\s.,/()_-]{1,4}|[a-z]{1,4}|\W{1,3}(?:uh|um|er|erm|dash|hyphen|dot)\W{1,3}",
     re.IGNORECASE,
 )
+_DASHES = re.compile("[\u2010-\u2015\u2212]")
 _DAY, _MONTH, _YEAR = r"(?:[012]?\d|3[01])", r"(?:0?[1-9]|1[012])", r"(?:19|20)\d\d"
 _HOUR, _CURRENCY = r"(?:[01]?\d|2[0-4])", r"[$\u00a2-\u00a5\u20a0-\u20c0]"
 _AMOUNT = r"(?:\d{1,3}(?:[.,]\d{3}){1,3}|\d{1,9})(?:[.,]\d\d?)?"
@@ -65,8 +66,9 @@ _UNMISTAKABLE = re.compile(
 # ...and these may be part of a longer number, so they count only if little else is there.
 _ORDINARY = re.compile(
     _WHOLE.format(
-        rf"""(?:{_DAY}\s{_MONTH}|{_MONTH}\s{_DAY}|{_DAY},?)\s{_YEAR} | {_YEAR}\s{_MONTH}\s{_DAY}
-        | (?:{_DAY}[-.]{_MONTH}|{_MONTH}[-.]{_DAY})[-.]\d\d | {_YEAR}[\s/-]{_YEAR}
+        rf"""(?:{_DAY}\s{_MONTH}\s|{_MONTH}\s{_DAY}\s|{_DAY}[.,\s]\s?){_YEAR}
+        | {_YEAR}\s{_MONTH}\s{_DAY} | {_YEAR}(?:\s?[/-]\s?|\s){_YEAR} | {_YEAR}[/-]\d\d
+        | (?:{_DAY}[-.]{_MONTH}|{_MONTH}[-.]{_DAY})[-.]\d\d
         | {_HOUR}\.[0-5]\d-{_HOUR}\.[0-5]\d | \d{{1,7}}[.,]\d\d?
         | [1-9]\d{{0,2}}(?:[.\s]\d{{3}})?[.\s]?000 | [1-9]\d{{0,3}}00(?:-[1-9]\d{{0,3}}00)?"""
     ),
@@ -127,7 +129,7 @@ def _is_private(text: str, groups: Sequence[Group]) -> bool:
 
 def runs_in(text: str, public: Container[str] = ()) -> Iterator[Run]:
     """The numbers of `text`, but for dates, times, sums of money and the digits in `public`."""
-    text = _UNMISTAKABLE.sub(lambda match: "|" * len(match[0]), text)
+    text = _UNMISTAKABLE.sub(lambda match: "|" * len(match[0]), _DASHES.sub("-", text))
     runs: list[list[Group]] = []
     for group in map(_group, _GROUP.finditer(text)):
         if group.digits in public:
@@ -139,6 +141,16 @@ def runs_in(text: str, public: Container[str] = ()) -> Iterator[Run]:
     for groups in runs:
         if (run := Run(groups, _is_private(text, groups))).digits not in public:
             yield run
+
+
+def may_be_private(words: Sequence[str]) -> bool:
+    """A quick test of lower-case words, which nearly every turn fails."""
+    letters = "".join(words)
+    if letters.isalpha() and NUMBER_WORDS.keys().isdisjoint(words):
+        return False
+    # No word says more than two digits, if "triple" counts as a word too.
+    spoken = sum(map(NUMBER_WORDS.__contains__, words)) + sum(map(_REPEATS.__contains__, words))
+    return "@" in letters or sum(map(str.isdigit, letters)) + 2 * spoken >= _LEAST_DIGITS - 1
 
 
 def secrets_in(text: str) -> set[str]:
