@@ -92,7 +92,7 @@ def _fit_pattern(value: str, run: Run, pattern: Expression, stand_ins: StandIns)
 
     def allows(digits: str) -> bool:
         written = edited(value, list(written_as(value, in_digits, digits)))
-        return bool(pattern.conformed(written) or pattern.conformed(written.replace(" ", "")))
+        return any(pattern.conformed(form)[0] for form in (written, written.replace(" ", "")))
 
     stand_ins.fit(run.digits, allows)
 

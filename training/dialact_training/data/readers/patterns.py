@@ -9,5 +9,5 @@ def misfit(pattern: str, phrases: set[str]) -> str | None:
         expression = Expression(pattern)
     except ValueError as error:
         return str(error)
-    misfits = sorted(phrase for phrase in phrases if not expression.conformed(phrase))
+    misfits = sorted(phrase for phrase in phrases if not expression.conformed(phrase)[0])
     return f"it does not match the example's value {misfits[0]!r}" if misfits else None
