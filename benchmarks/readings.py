@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from dialact_training.learners.readings.inventory import labelled_values
 from msgspec.structs import replace
 
 from benchmarks.load import ensure_fetched
@@ -10,7 +11,6 @@ from dialact.artifact import BUNDLED
 from dialact_training.data.corpora.dstc2 import DSTC2
 from dialact_training.evaluation import answer, measure
 from dialact_training.evaluation.report import table
-from dialact_training.learners.readings.inventory import labelled_values
 from dialact_training.recipe import read_recipe
 from dialact_training.train import load_dataset, train
 

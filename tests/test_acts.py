@@ -11,7 +11,7 @@ from dialact.acts import Reading, in_order, read_semantics, read_system_act, spe
 @pytest.mark.parametrize(
     ("cued", "act", "spelled"),
     [
-        ("inform(food=Thai, area!=north)", "inform", "deny(area=north)|inform(food=thai)"),
+        ("inform(food=Thai, area!=north)", "inform", "deny(area=north)|inform(food=Thai)"),
         ("request(phone,food=thai)", "request", "inform(food=thai)|request(phone)"),
         ("negate(food=thai)", "negate", "inform(food=thai)|negate()"),
         ("deny(food=thai,food=greek)", "deny", "deny(food=thai)|inform(food=greek)"),

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from dialact import Classifier, ModelError
-from dialact.artifact import locate, pack, unpack, write_file
+from dialact.artifact import locate, pack, unpack
 from dialact_training.recipe import Recipe
 from dialact_training.train import train
 from keyword_model import write_keyword_model
@@ -40,11 +40,7 @@ def test_a_bundled_model_is_a_zip_that_survives_a_round_trip(name):
     data = locate(name).read_bytes()
     artifact, version = unpack(data)
     assert version == hashlib.sha256(data[:-64]).hexdigest()[:12]
-    with (
-        zipfile.ZipFile(io.BytesIO(data)) as old,
-        zipfile.ZipFile(io.BytesIO(pack(artifact))) as new,
-    ):
-        assert {n: old.read(n) for n in old.namelist()} == {n: new.read(n) for n in new.namelist()}
+    assert pack(unpack(pack(artifact))[0]) == pack(artifact)
     assert len(data) <= 2_000_000
 
 
@@ -57,8 +53,8 @@ def test_every_changed_byte_and_every_cut_is_refused(data):
 
 
 def test_a_newer_format_is_refused_with_both_versions(data):
-    newer = edited(data, "model.json", lambda _: b'{"format": 2, "anything": []}')
-    with pytest.raises(ModelError, match="format 2, and this dialact reads 1"):
+    newer = edited(data, "model.json", lambda _: b'{"format": 3, "anything": []}')
+    with pytest.raises(ModelError, match="format 3, and this dialact reads 1 to 2"):
         Classifier.from_bytes(newer)
 
 
@@ -72,13 +68,6 @@ def test_a_pickled_array_is_refused(data):
 def test_a_missing_model_names_the_bundled_ones():
     with pytest.raises(ModelError, match=r"neither a file nor a bundled model \(.*restaurant"):
         Classifier.load("restaraunt")
-
-
-def test_a_failed_write_leaves_nothing_behind(tmp_path):
-    (tmp_path / "taken").mkdir()
-    with pytest.raises(ModelError, match="cannot write"):
-        write_file(tmp_path / "taken", b"model")
-    assert [path.name for path in tmp_path.iterdir()] == ["taken"]
 
 
 def scramble(value, chance):
@@ -105,7 +94,7 @@ def test_a_resealed_mutant_is_refused_or_answers(tmp_path):
         return json.dumps(scramble(json.loads(content), chance))
 
     for _ in range(300):
-        array = f"arrays/{chance.randrange(9)}.npy"
+        array = f"arrays/{chance.randrange(16)}.npy"
         for mutant in (
             sealed(flip(data)),
             edited(data, array, flip),

@@ -19,15 +19,17 @@ def test_the_exported_names_are_the_documented_ones():
         "Result",
         "TooLargeError",
         "TurnError",
+        "resolve",
     ]
     assert all(hasattr(dialact, name) for name in dialact.__all__)
 
 
 def test_the_runtime_imports_nothing_of_training():
     program = (
-        "import sys, dialact.cli, dialact.service; from dialact import Classifier\n"
+        "import sys, dialact.cli, dialact.service.server; from dialact import Classifier\n"
         "for name in 'restaurant', 'meeting': Classifier.load(name).classify('okay')\n"
-        "print(*{'dialact_training', 'numba', 'scipy', 'sklearn'} & set(sys.modules))"
+        "heavy = {'dialact_training', 'numba', 'onnxruntime', 'scipy', 'sklearn'}\n"
+        "print(*heavy & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "\n"
 

@@ -11,6 +11,7 @@ from dialact.errors import (
     TurnError,
 )
 from dialact.result import ModelCard, Result
+from dialact.slots.typed import resolve
 
 __all__ = [
     "Classifier",
@@ -23,4 +24,5 @@ __all__ = [
     "Result",
     "TooLargeError",
     "TurnError",
+    "resolve",
 ]

@@ -105,14 +105,15 @@ def user_items(act: str, arguments: list[Argument]) -> Iterator[Item]:
     if act in _CARRIERS or (not arguments and act not in (NULL, INFORM)):
         yield Item(act)
     for position, (slot, value, negated) in enumerate(arguments):
+        value = DONTCARE if value and value.lower() == DONTCARE else value
         if value is None:
             yield Item(act, slot)
         elif negated:
-            yield Item("deny", slot, value.lower())
+            yield Item("deny", slot, value)
         elif act in _CARRIERS or act == "request" or (act == "deny" and position > 0):
-            yield Item(INFORM, slot, value.lower())
+            yield Item(INFORM, slot, value)
         else:
-            yield Item(act, slot, value.lower())
+            yield Item(act, slot, value)
 
 
 def value_act(act: str) -> str:

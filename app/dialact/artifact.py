@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import secrets
 import typing
 import zipfile
 import zlib
@@ -14,13 +13,15 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 import dialact_models
 from dialact.decision import Thresholds
 from dialact.errors import ModelError
+from dialact.polarity import Polarity
 from dialact.scorers import AnyScorer
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".dialact"
 BUNDLED = Path(dialact_models.__file__).parent
 MAX_BYTES = 256 * 2**20  # of the file, and of its contents unpacked
@@ -39,6 +40,7 @@ class Artifact(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     scorer: AnyScorer | None = None
     grammar: dict[str, str] = {}  # its source files, by name
     thresholds: Thresholds = Thresholds()
+    polarity: Polarity | None = None
     spellings: dict[str, str] = {}
     known_words: tuple[str, ...] = ()
     known_context: tuple[str, ...] = ()
@@ -111,8 +113,10 @@ def _read_archive(archive: zipfile.ZipFile) -> Artifact:
         raise ModelError(f"it unpacks to more than the limit of {MAX_BYTES} bytes")
     manifest = archive.read(_MANIFEST)
     found = msgspec.json.decode(manifest, type=_Header).format
-    if found != FORMAT:
-        raise ModelError(f"it has format {found}, and this dialact reads {FORMAT}; upgrade dialact")
+    if not 1 <= found <= FORMAT:
+        raise ModelError(
+            f"it has format {found}, and this dialact reads 1 to {FORMAT}; upgrade dialact"
+        )
 
     def load(kind: Any, name: Any) -> Any:
         if (typing.get_origin(kind) or kind) is not np.ndarray or not isinstance(name, str):
@@ -124,7 +128,17 @@ def _read_archive(archive: zipfile.ZipFile) -> Artifact:
             array = np.frombuffer(member.read(), dtype)
         return array.reshape(shape, order="F" if fortran_order else "C")
 
-    return msgspec.json.decode(manifest, type=Artifact, dec_hook=load)
+    artifact = msgspec.json.decode(manifest, type=Artifact, dec_hook=load)
+    return replace(artifact, examples=()) if _shows_training_turns(artifact) else artifact
+
+
+def _shows_training_turns(artifact: Artifact) -> bool:
+    """Format 1 filled in missing examples from its training turns, as bare, known words."""
+    known = set(artifact.known_words)
+    return artifact.format == 1 and all(
+        list(example) == ["text"] and known.issuperset(str(example["text"]).split())
+        for example in artifact.examples
+    )
 
 
 def read_file(path: Path) -> bytes:
@@ -134,20 +148,3 @@ def read_file(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise ModelError(f"cannot read {path}: {error.strerror}") from None
-
-
-def write_file(path: Path, data: bytes) -> None:
-    """Replace `path` in one step, so that a reader sees the old file or the new one."""
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise ModelError(f"cannot write {path}: {error.strerror}") from None

@@ -2,21 +2,32 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 from msgspec.structs import asdict, replace
 
 from dialact.acts import NULL
 from dialact.artifact import Artifact, locate, read_file, unpack
 from dialact.decision import Answer, ask_rules, decide
+from dialact.doubt import doubted, too_doubtful
 from dialact.errors import GrammarError, ModelError
 from dialact.input.intake import turn_of
 from dialact.input.recognisers import Payload, read_recogniser
 from dialact.input.request import Request, convert
 from dialact.input.spellings import Spellings
-from dialact.input.turn import Turn
-from dialact.result import Evidence, Explanation, ModelCard, ModelId, Result, WeightedText
+from dialact.input.tokens import words_of
+from dialact.input.turn import Hypothesis, Turn
+from dialact.result import Evidence, Explanation, ModelCard, ModelId, Result, Verdict, WeightedText
 from dialact.rules import RuleMatch, Rules
+from dialact.scorers import Scores
+from dialact.scorers.base import Floats
+from dialact.scorers.format1.words import cut_turn, cut_words_of
+
+_SUPPORTING = 3  # hypotheses, of which one must speak for the answer
+_MEANINGLESS = Turn((Hypothesis(("\ufffd",), 1.0),))
+_LEAST_LIFT, _SURELY_SUPPORTED = 1.2, 0.4
 
 
 def context_names(turn: Turn) -> list[str]:
@@ -45,13 +56,15 @@ class Classifier:
         self._scorer = artifact.scorer
         self._thresholds = artifact.thresholds
         if threshold is not None:
-            self._thresholds = replace(artifact.thresholds, accept=threshold)
-        self._spellings = Spellings(artifact.spellings)
+            self._thresholds = replace(artifact.thresholds, accept=threshold, accept_values=0.0)
+        self._cuts_symbols = artifact.format == 1
+        split = cut_words_of if self._cuts_symbols else words_of
+        self._spellings = Spellings(artifact.spellings, split)
         self._known_words = frozenset(artifact.known_words)
         if self._scorer:
             self._known_words = self._known_words.union(self._scorer.words())
         self._known_context = frozenset(artifact.known_context)
-        self._rules = Rules(artifact.grammar) if artifact.grammar else None
+        self._rules = Rules(artifact.grammar, split) if artifact.grammar else None
         # The scorer's acts come first, so that they keep their positions.
         self.acts = self._scorer.acts if self._scorer else ()
         if self._rules:
@@ -84,7 +97,7 @@ class Classifier:
             kind=str(scorer.__struct_config__.tag) if scorer else "rules",
             acts=self.acts,
             slots=scorer.slots() if scorer else {},
-            slot_kinds=dict.fromkeys(scorer.slots() if scorer else (), "list"),
+            slot_kinds=scorer.slot_kinds() if scorer else {},
             context=artifact.known_context,
             features=scorer.feature_sets() if scorer else (),
             nonzero_weights=scorer.nonzero_weights() if scorer else 0,
@@ -110,19 +123,31 @@ class Classifier:
         return self.classify_turn(turn_of(request), explain=explain)
 
     def classify_asr(
-        self, engine: str, payload: Payload, *, system_act: str | None = None, explain: bool = False
+        self,
+        engine: str,
+        payload: Payload,
+        *,
+        system_act: str | None = None,
+        now: str | None = None,
+        explain: bool = False,
     ) -> Result:
         """Classify a recogniser's own JSON, as text or parsed. `engine` is one of `ENGINES`."""
-        return self.classify_turn(read_recogniser(engine, payload, system_act), explain=explain)
+        return self.classify_turn(
+            read_recogniser(engine, payload, system_act, now), explain=explain
+        )
 
     def classify_turn(self, turn: Turn, *, explain: bool = False) -> Result:
         """Classify a turn that is already validated."""
-        turn = self._spellings.apply(turn)
+        turn = self._spellings.apply(cut_turn(turn) if self._cuts_symbols else turn)
         scores = self._scorer.score(turn) if self._scorer else None
         words = turn.words
-        known = 1 - len(self.unknown_words(words)) / len(words) if words else 0.0
+        known = self._known_share(turn, scores)
         match = ask_rules(self._rules, turn, scores, known, self._thresholds)
-        answer = decide(turn, self.acts, scores, known, match, self._thresholds)
+        answer = decide(
+            turn, self.acts, scores and doubted(scores, turn), known, match, self._thresholds
+        )
+        if answer.verdict == "accepted" and (verdict := self._objection(turn, scores, answer)):
+            answer = replace(answer, verdict=verdict)
         return Result(
             answer.ranking[0].act,
             answer.ranking[0].prob,
@@ -135,6 +160,50 @@ class Classifier:
             self.model,
             self._explain(turn, answer, match) if explain else None,
         )
+
+    def _known_share(self, turn: Turn, scores: Scores | None) -> float:
+        """The share of the words that the model knows, among which are those of its values."""
+        words = turn.words
+        if self._known_words.issuperset(words):
+            return float(bool(words))
+        unknown = self.unknown_words(words)
+        items = [item for item in scores.items if item.text] if scores else []
+        # Any words can pass for a name, so something else must speak for a turn of names alone.
+        if len(unknown) < len(words) or turn.context.system_act or any(i.resolved for i in items):
+            in_values = {word for item in items for word in words_of(item.text or "")}
+            unknown = [word for word in unknown if word not in in_values]
+        return 1 - len(unknown) / len(words)
+
+    def _objection(self, turn: Turn, scores: Scores | None, answer: Answer) -> Verdict | None:
+        """Why an answer that is likely enough must still not be acted on."""
+        polarity = self._artifact.polarity
+        if too_doubtful(turn):
+            return "unsure"
+        if polarity and polarity.refuses(
+            turn, {answer.ranking[0].act, *[i.act for i in answer.items]}
+        ):
+            return "unsure"
+        return None if answer.source == "rules" or self._supported(turn, scores) else "unsupported"
+
+    def _supported(self, turn: Turn, scores: Scores | None) -> bool:
+        """Whether a value, or the words without their prompt, speak for the answer."""
+        least = self._thresholds.support
+        if not (least and turn.context.system_act and self._scorer and scores):
+            return True
+        if any(item.text for item in scores.items):
+            return True
+        frame = scores.acts.argmax() if scores.frame is None else scores.frame
+        for hypothesis in turn.hypotheses[:_SUPPORTING]:
+            probs = self._scorer.frame_probs(Turn((replace(hypothesis, prob=1.0),)))
+            if probs[frame] >= max(least * probs[probs.argmax()], self._unsupported[frame]):
+                return True
+        return False
+
+    @cached_property
+    def _unsupported(self) -> Floats:
+        """How likely a word that means nothing makes each answer."""
+        assert self._scorer
+        return np.minimum(_LEAST_LIFT * self._scorer.frame_probs(_MEANINGLESS), _SURELY_SUPPORTED)
 
     def _explain(self, turn: Turn, answer: Answer, match: RuleMatch | None) -> Explanation:
         evidence: tuple[Evidence, ...] = ()
@@ -151,6 +220,7 @@ class Classifier:
             rule_parse=match.trace if match else None,
             unknown_words=tuple(self.unknown_words(turn.words)),
             unknown_context=tuple(self.unknown_context(turn)),
+            sent=turn.hypotheses[0].said(),
             hypotheses=tuple(WeightedText(" ".join(h.words), h.prob) for h in turn.hypotheses),
             network=network,
         )

@@ -19,6 +19,9 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
 
     accept: _Share = 0.0  # the least probability of an accepted reading
     accept_unfamiliar: _Share = 0.0  # the same, if the turn has a word that the model has not seen
+    accept_values: _Share = 0.0  # the least probability of its values, given the rest
+    # After a prompt: how likely its words alone must make an answer, against the likeliest.
+    support: _Share = 0.0
     known_words: _Share = 0.0  # the least share of its words that the model has seen
     rules_below: _Share = 0.0  # the probability under which the rules get the turn
     rules_coverage: _Share = 0.6  # the least share of the words that a rule must cover
@@ -48,7 +51,7 @@ def ask_rules(
         scores.certainty >= limits.rules_below or scores.acts.max() < limits.rules_act_prob
     ):
         return None  # the model is sure, or would veto any act
-    return rules.interpret(turn) if rules.covers_best(turn, limits.rules_coverage) else None
+    return rules.interpret(turn, limits.rules_coverage)
 
 
 def act_prob(acts: tuple[str, ...], scores: Scores | None, act: str) -> float:
@@ -75,9 +78,10 @@ def decide(
             "not_understood" if turn.words else "silence", "rules", (RankedAct(NULL, None),)
         )
 
-    probs = scores.acts.tolist()
-    order = sorted(range(len(probs)), key=probs.__getitem__, reverse=True)[:RANKING_LENGTH]
-    ranking = tuple([RankedAct(acts[act], probs[act]) for act in order])
+    probs = scores.acts
+    order = (-probs).argsort(kind="stable")[:RANKING_LENGTH].tolist()
+    ranking = tuple([RankedAct(acts[act], probs.item(act)) for act in order])
+    certainty = scores.certainty if scores.parses else probs.item(order[0])
     verdict: Verdict = "accepted"
     if not turn.words:
         verdict = "silence"
@@ -85,9 +89,11 @@ def decide(
         verdict = "not_understood"
     elif known < limits.known_words:
         verdict = "unknown_words"
-    elif scores.certainty < limits.accept:
+    elif not scores.complete:
+        verdict = "incomplete"
+    elif certainty < limits.accept or scores.values_prob < limits.accept_values:
         verdict = "unsure"
-    elif known < 1 and scores.certainty < limits.accept_unfamiliar:
+    elif known < 1 and certainty < limits.accept_unfamiliar:
         verdict = "unknown_words"
     return Answer(verdict, "model", ranking, scores.items, scores.parses)
 

@@ -85,6 +85,7 @@ class Explanation(Struct, frozen=True):
     rule_parse: str | None
     unknown_words: tuple[str, ...]
     unknown_context: tuple[str, ...]
+    sent: str  # the best hypothesis, which the offsets of items index
     hypotheses: tuple[WeightedText, ...]
     network: tuple[tuple[WeightedText, ...], ...] | None
 

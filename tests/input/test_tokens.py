@@ -27,6 +27,7 @@ from dialact_training.data.pronunciations import build_table
         ),
         ("C++, C# or C; a+b A-5 3/4 2027-01-14", "c++ c# or c a b a 5 3/4 2027-01-14"),
         ("<Jo.Ames+1@example.org>. 5-star mp3 3rd", "jo.ames+1@example.org 5 star mp3 3rd"),
+        ("7:30p.m. 1\u00bd", "7:30pm 1 1/2"),
         ("...", ""),
     ],
 )

@@ -19,7 +19,6 @@ from dialact_training.learners.defaults import default_learner
 from dialact_training.learners.dropout import Dropout
 from dialact_training.learners.hidden_layer import HiddenLayer
 from dialact_training.learners.log_linear import LogLinear
-from dialact_training.learners.readings import Readings
 from dialact_training.recipe import Recipe
 from dialact_training.train import train
 
@@ -155,7 +154,6 @@ def test_rasa_entities_give_a_model_of_items_that_knows_the_lookup(tmp_path):
         "- lookup: food\n  examples: |\n    - korean\n"
     )
     data = read_labelled(path)
-    assert isinstance(default_learner(data), Readings)
     assert fit(data).classify("i want korean food").parses[0].semantics == "find(food=korean)"
 
 

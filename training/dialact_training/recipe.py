@@ -1,94 +1,92 @@
 """A recipe: the TOML file that says how a model is made."""
 
-import tomllib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, TypeVar, get_args
+from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dialact.errors import DataError
 from dialact.input.request import Request
+from dialact.slots.kinds import SlotKind
 from dialact_training.data.corpora import corpus_of
 from dialact_training.data.dataset import Ontology
 from dialact_training.learners import AnyLearner
-
-T = TypeVar("T")
+from dialact_training.teaching.packs import is_pack_file
+from dialact_training.teaching.templates import Template
+from dialact_training.toml import read_toml
 
 
 class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: Annotated[str, Meta(min_length=1, max_length=200)]
-    data: str | None = None  # a file, or CORPUS[:SPLIT[:VIEW]]
+    data: str | tuple[str, ...] = ()  # files, folders, or CORPUS[:SPLIT[:VIEW]]
     views: tuple[str, ...] = ()
     text_column: str | None = None
     label_column: str | None = None
+    language: str | None = None  # guessed from the data if absent
     grammar: str | None = None
     ontology: str | None = None
+    slots: dict[str, SlotKind] = {}  # the others get their kinds from the data
     learner: AnyLearner | None = None  # chosen from the data if absent
+    teacher: str | None = None  # a model's name, a folder or "none"
+    unlabelled: str | None = None
     # The share of right held-out answers that may be refused, to keep wrong ones out.
-    refuse_right: Annotated[float, Meta(ge=0, lt=1)] = 0.015
-    # Sentences that the data lacks, with their semantics. `{slot}` stands for any of its values.
-    templates: dict[str, str] = {}
+    refuse_right: Annotated[float, Meta(ge=0, lt=1)] | None = None
+    templates: dict[str, str | Template] = {}
+    expansion_rules: dict[str, str] = {}
+    include: tuple[str, ...] = ()
     spellings: dict[str, str] = {}
     examples: tuple[Request, ...] = ()
 
-
-def _read_toml(path: Path, shape: type[T]) -> T:
-    try:
-        return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), shape)
-    except (OSError, ValueError, msgspec.ValidationError) as error:
-        raise DataError(f"{path}: {error}") from None
+    @property
+    def sources(self) -> tuple[str, ...]:
+        return (self.data,) if isinstance(self.data, str) else self.data
 
 
 def read_recipe(path: Path) -> Recipe:
     """Read a recipe, whose paths are relative to its own folder."""
-    recipe = _read_toml(path, Recipe)
+    recipe = read_toml(path, Recipe)
 
-    def beside(name: str | None) -> str | None:
-        return name and str(path.parent / name)
+    def beside(name: str) -> str:
+        return str(path.parent / name)
 
-    data = recipe.data if recipe.data and corpus_of(recipe.data) else beside(recipe.data)
+    teacher = recipe.teacher
     return replace(
-        recipe, data=data, grammar=beside(recipe.grammar), ontology=beside(recipe.ontology)
+        recipe,
+        data=tuple(source if corpus_of(source) else beside(source) for source in recipe.sources),
+        grammar=recipe.grammar and beside(recipe.grammar),
+        ontology=recipe.ontology and beside(recipe.ontology),
+        unlabelled=recipe.unlabelled and beside(recipe.unlabelled),
+        teacher=beside(teacher) if teacher and Path(beside(teacher)).is_dir() else teacher,
+        include=tuple(beside(name) if is_pack_file(name) else name for name in recipe.include),
     )
 
 
 def extend_ontology(ontology: Ontology, path: Path) -> Ontology:
     """Add the values and synonyms of a file of `[slot]` tables with `value = [synonyms]` lines."""
     extended = {slot: dict(values) for slot, values in ontology.items()}
-    for slot, values in _read_toml(path, Ontology).items():
+    for slot, values in read_toml(path, Ontology).items():
         known = extended.setdefault(slot, {})
+        spelled = {value.lower(): value for value in known}
         for value, synonyms in values.items():
-            known[value.lower()] = (*known.get(value.lower(), ()), *synonyms)
+            known[value] = (*known.pop(spelled.pop(value.lower(), value), ()), *synonyms)
     return extended
 
 
-def recipe_for(source: str, name: str) -> Recipe:
-    """The recipe for what `dialact train` was given: a recipe, a grammar's folder, or data."""
+def _is_grammar(source: str) -> bool:
     path = Path(source)
-    if corpus_of(source):
-        return Recipe(name=name, data=source)
-    if path.suffix.lower() == ".toml":
-        return read_recipe(path)
-    if path.is_dir() and any(file.suffix.lower() == ".gra" for file in path.iterdir()):
-        return Recipe(name=name, grammar=source)
-    return Recipe(name=name, data=source)
+    return path.is_dir() and any(file.suffix.lower() == ".gra" for file in path.iterdir())
 
 
-def with_learner(recipe: Recipe, kind: str | None, penalty: str | None) -> Recipe:
-    """The recipe with another kind of learner, or another penalty."""
-    if not kind and not penalty:
-        return recipe
-    kinds = [learner.__struct_config__.tag for learner in get_args(AnyLearner)]
-    if kind and kind not in kinds:
-        raise DataError(f"unknown learner {kind!r}; choose from {', '.join(kinds)}")
-    settings = msgspec.to_builtins(recipe.learner) or {"kind": "log_linear"}
-    if kind and kind != settings["kind"]:
-        settings = {"kind": kind}
-    if penalty:
-        settings["penalty"] = penalty
-    try:
-        return replace(recipe, learner=msgspec.convert(settings, AnyLearner))
-    except msgspec.ValidationError as error:
-        raise DataError(f"the {settings['kind']} learner cannot take that: {error}") from None
+def recipe_for(sources: Sequence[str], name: str) -> Recipe:
+    """The recipe for what `dialact train` was given: data, a recipe, a grammar's folder."""
+    paths = [source for source in sources if not corpus_of(source)]
+    recipes = [source for source in paths if source.lower().endswith(".toml")]
+    grammars = list(filter(_is_grammar, paths))
+    for kind, found in ("recipe", recipes), ("grammar", grammars):
+        if len(found) > 1:
+            raise DataError(f"give one {kind}, not {' and '.join(found)}")
+    recipe = read_recipe(Path(recipes[0])) if recipes else Recipe(name=name)
+    data = (*recipe.sources, *(source for source in sources if source not in recipes + grammars))
+    return replace(recipe, data=data, grammar=grammars[0] if grammars else recipe.grammar)

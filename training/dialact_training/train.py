@@ -1,7 +1,6 @@
 """From a recipe to an artifact."""
 
-from collections import Counter
-from collections.abc import Sequence
+import logging
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,49 +11,50 @@ from msgspec.structs import replace
 from dialact.acts import NULL
 from dialact.artifact import Artifact
 from dialact.classifier import context_names
+from dialact.decision import Thresholds
 from dialact.errors import DataError
-from dialact.input.spellings import Spellings
 from dialact.input.tokens import words_of
 from dialact.rules import Rules
 from dialact.rules.phoenix import read_sources
-from dialact_training.data.corpora import corpus_of, load_data
-from dialact_training.data.dataset import Dataset, Example
+from dialact_training.assembly import assemble, read_data
+from dialact_training.data.corpora import corpus_of
+from dialact_training.data.dataset import Dataset
+from dialact_training.evaluation.held_out import HeldOut, judge_held_out
 from dialact_training.fitting.thresholds import fit_thresholds
-from dialact_training.learners.defaults import default_learner
-from dialact_training.recipe import Recipe, extend_ontology
-from dialact_training.teaching.templates import expand_templates
+from dialact_training.learners import AnyLearner, Fitted
+from dialact_training.learners.defaults import choose_learner
+from dialact_training.learners.dropout import Dropout
+from dialact_training.learners.mentions import fit_readings
+from dialact_training.recipe import Recipe
+from dialact_training.teaching.teacher import load_teacher
+from dialact_training.teaching.templates import template_examples
 
-_EXAMPLES = 8
+_REFUSE_RIGHT = 0.015
+# Values that are less likely than this are wrong too often to be acted on.
+_ACCEPT_VALUES = 0.7
+_SUPPORT = 0.15
+
+_log = logging.getLogger(__name__)
 
 
 class Trained(NamedTuple):
     artifact: Artifact
-    held_out: list[tuple[str, str]]  # the true and the predicted act of each held-out turn
-    warnings: tuple[str, ...]  # mistakes in the grammar that Phoenix lets pass
+    held_out: HeldOut | None  # None for a grammar alone
+    data: Dataset
 
 
-def load_dataset(recipe: Recipe) -> Dataset:
-    if recipe.data is None:
-        raise DataError("a recipe needs `data`, `grammar` or both")
-    data = load_data(
-        recipe.data,
-        "train",
-        views=recipe.views,
-        text_column=recipe.text_column,
-        label_column=recipe.label_column,
-    )
-    if recipe.ontology:
-        data = replace(data, ontology=extend_ontology(data.ontology, Path(recipe.ontology)))
-    if recipe.templates:
-        data = replace(data, train=[*data.train, *expand_templates(recipe.templates, data)])
-    return data
-
-
-def train(recipe: Recipe, data: Dataset | None = None) -> Trained:
-    """Follow a recipe. `data`, if given, stands in for the recipe's own."""
+def train(
+    recipe: Recipe,
+    data: Dataset | None = None,
+    *,
+    learner: str | None = None,
+    penalty: str | None = None,
+) -> Trained:
+    """Follow a recipe. `data` stands in for its files; `learner` and `penalty` are options."""
     grammar = read_sources(Path(recipe.grammar)) if recipe.grammar else {}
     rules = Rules(grammar) if grammar else None
-    warnings = rules.warnings if rules else ()
+    for warning in rules.warnings if rules else ():
+        _log.warning("%s", warning)
     examples = tuple(msgspec.to_builtins(recipe.examples))
     provenance: dict[str, Any] = {"dialact": version("dialact")}
     common: dict[str, Any] = {
@@ -62,67 +62,67 @@ def train(recipe: Recipe, data: Dataset | None = None) -> Trained:
         "grammar": grammar,
         "spellings": recipe.spellings,
     }
-    if rules and data is None and recipe.data is None:
+    if rules and data is None and not (recipe.sources or recipe.templates or recipe.include):
+        if learner or penalty:
+            raise DataError("a grammar alone has no learner or penalty; give data too")
         words = tuple(sorted(rules.words))
         artifact = Artifact(**common, known_words=words, examples=examples, provenance=provenance)
-        return Trained(artifact, [], warnings)
+        return Trained(artifact, None, Dataset(()))
 
-    data = _respell(data or load_dataset(recipe), Spellings(recipe.spellings))
+    own = data or read_data(recipe)
+    data, polarity = assemble(recipe, own)
     if len(data.acts) < 2:
         found = ", ".join(data.acts) or "none"
         raise DataError(f"training needs at least two different labels, and found {found}")
-    learner = recipe.learner or default_learner(data)
-    fitted = learner.fit(data)
-    held_out = [
-        (example.act, data.acts[scores.acts.argmax()])
-        for example, scores in zip(data.held_out, fitted.held_out, strict=True)
-    ]
+    chosen = choose_learner(recipe.learner, data, learner, penalty)
+    data = _with_teacher(recipe, data, chosen)
+    has_items = any(example.items for example in data.train)
+    fitted = fit_readings(data, chosen) if has_items else chosen.fit(data)
+    held_out = judge_held_out(data, fitted.scorer.acts, fitted.held_out)
     provenance |= {
-        "data": recipe.data and (recipe.data if corpus_of(recipe.data) else Path(recipe.data).name),
+        "data": ", ".join(each if corpus_of(each) else Path(each).name for each in recipe.sources),
         "credit": data.credit,
-        "training_turns": len(data.train),
-        "learner": msgspec.to_builtins(learner),
+        "teacher": data.teacher and data.teacher.name,
+        "training_turns": len(own.train),
+        "made_up_turns": len(data.train) - len(own.train),
+        "learner": msgspec.to_builtins(chosen),
         "tuning": fitted.details,
-        "held_out_accuracy": round(sum(true == act for true, act in held_out) / len(held_out), 4),
+        "held_out_accuracy": round(held_out.accuracy, 4),
     }
     artifact = Artifact(
         **common,
         scorer=fitted.scorer,
-        thresholds=fit_thresholds(data, fitted.held_out, rules, recipe.refuse_right),
+        polarity=polarity,
+        thresholds=_thresholds(recipe, data, fitted, rules),
         known_words=_known_words(data),
         known_context=tuple(sorted({name for e in data.train for name in context_names(e.turn)})),
-        examples=examples or _typical_requests(data.train),
+        examples=examples or template_examples(recipe.templates, own, recipe.expansion_rules),
         provenance=provenance,
     )
-    return Trained(artifact, held_out, warnings)
+    return Trained(artifact, held_out, data)
 
 
-def _respell(data: Dataset, spellings: Spellings) -> Dataset:
-    train, dev = (
-        [replace(example, turn=spellings.apply(example.turn)) for example in part]
-        for part in (data.train, data.dev)
-    )
-    return replace(data, train=train, dev=dev)
+def _with_teacher(recipe: Recipe, data: Dataset, learner: AnyLearner) -> Dataset:
+    """The default teacher is fetched only where it can teach: the student, or open slots."""
+    is_student = isinstance(learner, Dropout)
+    marked = "text" in data.kinds.values() or any(e.spans and not e.made_up for e in data.train)
+    teacher = load_teacher(recipe.teacher) if is_student or marked or recipe.teacher else None
+    if data.unlabelled and not (teacher and is_student):
+        raise DataError("unlabelled turns need a teacher, and the default learner for typed text")
+    return replace(data, teacher=teacher)
+
+
+def _thresholds(recipe: Recipe, data: Dataset, fitted: Fitted, rules: Rules | None) -> Thresholds:
+    """A recipe that says how many right answers to refuse has no more refused for their values."""
+    given = recipe.refuse_right
+    limits = fit_thresholds(data, fitted.held_out, rules, _REFUSE_RIGHT if given is None else given)
+    return replace(limits, accept_values=_ACCEPT_VALUES if given is None else 0, support=_SUPPORT)
 
 
 def _known_words(data: Dataset) -> tuple[str, ...]:
-    words = {word for e in data.train for h in e.turn.hypotheses for word in h.words}
+    meant = (e for e in data.train if not (e.made_up and e.act == NULL))  # those may be gibberish
+    words = {word for e in meant for h in e.turn.hypotheses for word in h.words}
     for values in data.ontology.values():
         for value, synonyms in values.items():
             words.update(words_of(" ".join((value, *synonyms))))
     return tuple(sorted(words))
-
-
-def _typical_requests(examples: Sequence[Example]) -> tuple[dict[str, Any], ...]:
-    """For each of the commonest acts, the sentence whose rarest word is least rare.
-
-    The model card shows these to every caller, so names and numbers are best kept out.
-    """
-    spoken = [example for example in examples if example.turn.words and example.act != NULL]
-    frequency = Counter(word for example in spoken for word in example.turn.words)
-    requests = []
-    for act, _ in Counter(example.act for example in spoken).most_common(_EXAMPLES):
-        sentences = (example.turn.words for example in spoken if example.act == act)
-        typical = max(sentences, key=lambda words: min(frequency[word] for word in words))
-        requests.append({"text": " ".join(typical)})
-    return tuple(requests)

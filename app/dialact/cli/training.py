@@ -1,6 +1,6 @@
 """The subcommands that make models: the one place where the runtime reaches for training."""
 
-from collections import Counter
+import logging
 from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
@@ -9,11 +9,10 @@ from typing import Annotated, Any
 import typer
 from msgspec.structs import replace
 
-from dialact.artifact import pack, write_file
+from dialact.artifact import pack
 from dialact.classifier import Classifier
 from dialact.errors import DataError
-
-_SHOWN_CONFUSIONS = 5
+from dialact.files import check_writable, write_file
 
 
 class Study(StrEnum):
@@ -40,36 +39,46 @@ def fetch(
 
 def train(
     data: Annotated[
-        str,
-        typer.Argument(
-            help="A CSV, TSV, JSON Lines or Rasa file, a corpus, a grammar's folder or a recipe."
-        ),
+        list[str],
+        typer.Argument(help="Labelled files or folders, a corpus, a grammar's folder or a recipe."),
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The .dialact file to write.")],
-    learner: Annotated[str | None, typer.Option(help="The kind of model.")] = None,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="NAME|FOLDER|none", help="The sentence encoder.")
+    ] = None,
+    unlabelled: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Traffic, for the teacher to label.")
+    ] = None,
+    learner: Annotated[str | None, typer.Option(help="The kind of model of the act.")] = None,
     penalty: Annotated[str | None, typer.Option(help="The log-linear model's penalty.")] = None,
     grammar: Annotated[str | None, typer.Option(help="A grammar's folder, as fallback.")] = None,
     ontology: Annotated[str | None, typer.Option(help="A TOML file of values, synonyms.")] = None,
+    language: Annotated[str | None, typer.Option(help="The data's language, such as de.")] = None,
     text_column: Annotated[str | None, typer.Option(help="The column of the turns.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The column of the labels.")] = None,
 ) -> None:
     """Fit a model, and write it as one file."""
-    from dialact_training.recipe import recipe_for, with_learner
-    from dialact_training.train import train
-
     if output.exists() and output.suffix != ".dialact":
         raise DataError(f"{output} exists and is no .dialact file; choose another output")
+    check_writable(output)
+    from dialact_training.recipe import recipe_for
+    from dialact_training.teaching.synonyms import suggest_synonyms
+    from dialact_training.train import train
+
+    logging.basicConfig(format="dialact: %(message)s")
+    logging.getLogger("dialact_training").setLevel(logging.INFO)
     options: dict[str, Any] = {
+        "teacher": teacher,
+        "unlabelled": unlabelled,
         "grammar": grammar,
         "ontology": ontology,
+        "language": language,
         "text_column": text_column,
         "label_column": label_column,
     }
     recipe = recipe_for(data, name=output.stem)
     recipe = replace(recipe, **{name: value for name, value in options.items() if value})
-    trained = train(with_learner(recipe, learner, penalty))
-    for warning in trained.warnings:
-        typer.echo(f"dialact: {warning}", err=True)
+    trained = train(recipe, learner=learner, penalty=penalty)
     packed = pack(trained.artifact)
     card = Classifier.from_bytes(packed).card
     write_file(output, packed)
@@ -77,14 +86,14 @@ def train(
         f"Wrote {output}: version {card.version}, {len(card.acts)} acts, "
         f"{card.nonzero_weights:,} weights, {len(packed) / 1000:,.0f} kB"
     )
-    if trained.held_out:
-        accuracy = card.provenance["held_out_accuracy"]
-        print(f"Held-out accuracy: {accuracy:.1%} of {len(trained.held_out):,} turns")
-    confusions = Counter(pair for pair in trained.held_out if pair[0] != pair[1])
-    if confusions:
-        print("Worst confusions:")
-    for (true, predicted), count in confusions.most_common(_SHOWN_CONFUSIONS):
-        print(f"{count:>7}  {true!r} taken for {predicted!r}")
+    for slot, kind in card.slot_kinds.items():
+        origin = "" if slot in trained.data.kinds else ", inferred from the data"
+        count = f" of {len(card.slots[slot]):,} values" if kind == "list" else ""
+        print(f"Slot {slot!r}: {kind}{count}{origin}")
+    for slot, value, words in suggest_synonyms(trained.data.teacher, trained.artifact):
+        print(f"Possible synonyms of {slot}={value!r}, for the ontology: {', '.join(words)}")
+    for line in trained.held_out.describe() if trained.held_out else ():
+        print(line)
 
 
 def study(

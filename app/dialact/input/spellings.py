@@ -1,31 +1,45 @@
 """A model's other spellings of words, such as "okay" for "ok"."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from msgspec.structs import replace
 
-from dialact.input.tokens import Words, words_of
-from dialact.input.turn import Bin, Turn, rank_hypotheses
+from dialact.input.tokens import Words, extents_of, words_of
+from dialact.input.turn import Bin, Hypothesis, Turn, rank_hypotheses
 
 
 class Spellings:
     """Rewrites phrases to the one word that a model knows each by, longest phrase first."""
 
-    def __init__(self, word_by_phrase: Mapping[str, str]) -> None:
+    def __init__(
+        self, word_by_phrase: Mapping[str, str], words_of: Callable[[str], Words] = words_of
+    ) -> None:
         self._word = {words_of(phrase): word for phrase, word in word_by_phrase.items()}
         self._openers = {phrase[0] for phrase in self._word if phrase}
         self._longest = max(map(len, self._word), default=0)
 
-    def _respell(self, words: Words) -> Words:
-        if self._openers.isdisjoint(words):
-            return words
-        respelled, start = [], 0
+    def _phrases(self, words: Words) -> Iterator[tuple[str, int, int]]:
+        """Each new word, with the first and last of the words that it replaces."""
+        start = 0
         while start < len(words):
             phrases = (words[start : start + size] for size in range(self._longest, 1, -1))
             phrase = next((each for each in phrases if each in self._word), (words[start],))
-            respelled.append(self._word.get(phrase, phrase[0]))
+            yield self._word.get(phrase, phrase[0]), start, start + len(phrase) - 1
             start += len(phrase)
-        return tuple(respelled)
+
+    def _respell(self, words: Words) -> Words:
+        if self._openers.isdisjoint(words):
+            return words
+        return tuple([word for word, _, _ in self._phrases(words)])
+
+    def _located(self, respelled: Hypothesis) -> Hypothesis:
+        """A word that replaces a phrase stands where the whole phrase did."""
+        sent = words_of(respelled.text)
+        if not respelled.text or len(sent) == len(respelled.words):
+            return respelled
+        old = extents_of(respelled.text)
+        extents = [(old[first][0], old[last][1]) for _, first, last in self._phrases(sent)]
+        return replace(respelled, extents=tuple(extents))
 
     def apply(self, turn: Turn) -> Turn:
         if not self._word:
@@ -40,4 +54,4 @@ class Spellings:
         context = turn.context
         if context.previous_words:
             context = replace(context, previous_words=self._respell(context.previous_words))
-        return Turn(hypotheses, network, context, turn.confidence)
+        return Turn(tuple(map(self._located, hypotheses)), network, context, turn.confidence)

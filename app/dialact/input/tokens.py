@@ -17,7 +17,11 @@ _INITIALS = re.compile(r"(?<![^\W_])[^\W\d_](?:[._][^\W\d_])+(?![^\W_])")
 _WORD = re.compile(r"[^ -]+(?:-(?![^ ]))?")
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
+_UNSPACED_GAP = re.compile("(?<=[\u3040-\u30ff\u3400-\u9fff]) (?=[\u3040-\u30ff\u3400-\u9fff])")
 _CURRENCY = "[$\u00a2-\u00a5\u20a0-\u20c0]"
+_SIGNS = str.maketrans("\u2212\u2044\u066b\u066c", "-/.,")  # minus, fraction, Arabic separators
+_FRACTION = re.compile("(?=[\u00bc-\u00be\u2150-\u215e])")  # or one and a half would be 11/2
+_HALF_OF_DAY = re.compile(r"(?<=\d[ap])\.m\b")
 _ADDRESS = re.compile(r"(?<![\w.+-])(\w[\w.+-]*+@[\w-]++(?:\.[\w-]++)++)")
 # Words whose symbols are part of their meaning: "-5", "$1,200", "7:30pm", "2027-01-14", "c++".
 _SYMBOLIC = re.compile(
@@ -28,7 +32,6 @@ _SYMBOLIC = re.compile(
     )""",
     re.VERBOSE,
 )
-_TOKEN = re.compile(r"\S+")
 # Sorting a longer run of combining marks takes quadratic time, and no language has one (UAX #15).
 _LONGEST_RUN = 64
 _RUN = re.compile(rf"[^\x00-\x7f]{{{_LONGEST_RUN}}}(?=[^\x00-\x7f])")
@@ -61,8 +64,9 @@ def _split_token(token: str) -> Words:
     if token.isascii() and token.isalpha():
         return (token.lower(),)
     # Apostrophes go first, since NFKC turns the acute accent into a space and a mark.
-    token = _normal_form(APOSTROPHES.sub("", token)).casefold()
-    token = _NOISE.sub(" ", APOSTROPHES.sub("", _normal_form(token))).replace("\u2212", "-")
+    token = _normal_form(_FRACTION.sub(" ", APOSTROPHES.sub("", token))).casefold()
+    token = _NOISE.sub(" ", APOSTROPHES.sub("", _normal_form(token))).translate(_SIGNS)
+    token = _HALF_OF_DAY.sub("m", token)
     words: list[str] = []
     # Splitting at a pattern with one group leaves its matches at the odd places.
     for place, part in enumerate(_ADDRESS.split(token)):
@@ -82,10 +86,16 @@ def words_of(text: str) -> Words:
     return tuple(words)
 
 
+def join_words(words: Words) -> str:
+    """The words as one string, with no spaces within a script that has none."""
+    text = " ".join(words)
+    return text if text.isascii() else _UNSPACED_GAP.sub("", text)
+
+
 def _bare(character: str) -> str:
     parts = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", character).casefold())
-    letters = "".join([part for part in parts if unicodedata.category(part) != "Mn"])
-    return letters.replace("\u0131", "i").replace("\u2212", "-")
+    letters = "".join([part for part in parts if not "\u0300" <= part <= "\u036f"])
+    return letters.replace("\u0131", "i").translate(_SIGNS)
 
 
 _BARE = Memo(_bare)
@@ -118,9 +128,18 @@ def _locate(token: str) -> tuple[Extent, ...]:
 _TOKEN_EXTENTS = Memo(_locate)
 
 
+def extents_of(text: str) -> tuple[Extent, ...]:
+    """Where each of `words_of(text)` stands in `text`."""
+    extents, offset = [], 0
+    for token in text.split():
+        offset = text.index(token, offset)
+        for start, end in _TOKEN_EXTENTS[token]:
+            extents.append((offset + start, offset + end))
+        offset += len(token)
+    return tuple(extents)
+
+
 def located_words(text: str) -> Iterator[tuple[str, int, int]]:
     """Each of `words_of(text)`, with its start and end in `text`."""
-    for token in _TOKEN.finditer(text):
-        offset, spelled = token.start(), token[0]
-        for word, (start, end) in zip(TOKEN_WORDS[spelled], _TOKEN_EXTENTS[spelled], strict=True):
-            yield word, offset + start, offset + end
+    for word, (start, end) in zip(words_of(text), extents_of(text), strict=True):
+        yield word, start, end

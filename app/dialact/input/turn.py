@@ -1,13 +1,14 @@
 """A user's turn after validation: normalised words with probabilities."""
 
 from datetime import datetime
+from itertools import accumulate
 from operator import itemgetter
 from typing import Literal
 
 from msgspec import Struct
 
 from dialact.acts import Item
-from dialact.input.tokens import Words
+from dialact.input.tokens import Extent, Words, extents_of
 
 InputKind = Literal["text", "nbest", "network"]
 
@@ -16,6 +17,19 @@ class Hypothesis(Struct, frozen=True, gc=False):
     words: Words
     prob: float
     text: str = ""  # as it was sent; empty for a path through a network
+    extents: tuple[Extent, ...] | None = None  # of the words in `text`, if they were respelled
+
+    def said(self) -> str:
+        return self.text or " ".join(self.words)
+
+    def locate(self) -> tuple[Extent, ...]:
+        """Where each word stands in `said()`."""
+        if self.extents is not None:
+            return self.extents
+        if self.text:
+            return extents_of(self.text)
+        ends = accumulate(len(word) + 1 for word in self.words)
+        return tuple((end - 1 - len(w), end - 1) for w, end in zip(self.words, ends, strict=True))
 
 
 class Bin(Struct, frozen=True, gc=False):

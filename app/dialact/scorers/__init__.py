@@ -1,20 +1,10 @@
 """The kinds of trained model that an artifact can hold."""
 
+from dialact.scorers.acts import ActScorer
 from dialact.scorers.base import Scorer, Scores
-from dialact.scorers.combined import MixtureScorer, PerceptronScorer, VotingScorer
-from dialact.scorers.cues import CueScorer
-from dialact.scorers.hidden_layer import HiddenLayerScorer
-from dialact.scorers.linear import LinearScorer
-from dialact.scorers.readings import ReadingScorer
+from dialact.scorers.format1.readings import ReadingScorer
+from dialact.scorers.mentions import MentionScorer
 
-__all__ = ["AnyScorer", "Scorer", "Scores"]
+__all__ = ["ActScorer", "AnyScorer", "Scorer", "Scores"]
 
-AnyScorer = (
-    ReadingScorer
-    | LinearScorer
-    | CueScorer
-    | HiddenLayerScorer
-    | VotingScorer
-    | MixtureScorer
-    | PerceptronScorer
-)
+AnyScorer = ActScorer | MentionScorer | ReadingScorer

@@ -19,6 +19,9 @@ class Scores(Struct, frozen=True, gc=False):
     acts: Floats
     items: tuple[ScoredItem, ...] = ()
     parses: tuple[Parse, ...] = ()
+    values_prob: float = 1.0  # of the answer's values, if the rest of it is right
+    complete: bool = True  # False if the turn seems to hold a value that cannot be given
+    frame: int | None = None  # the answer without its values, among `frame_probs`
 
     @property
     def certainty(self) -> float:
@@ -38,6 +41,10 @@ class Scorer(Struct, tag_field="kind", dict=True, eq=False, forbid_unknown_field
     def score(self, turn: Turn) -> Scores:
         raise NotImplementedError
 
+    def frame_probs(self, turn: Turn) -> Floats:
+        """The probabilities of what a turn means apart from its values: here, of its acts."""
+        return self.score(turn).acts
+
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
         """The evidence for `acts[act]`, then for each of its items or from each member."""
         raise NotImplementedError
@@ -55,6 +62,9 @@ class Scorer(Struct, tag_field="kind", dict=True, eq=False, forbid_unknown_field
     def slots(self) -> dict[str, tuple[str, ...]]:
         """The values that each slot can take."""
         return {}
+
+    def slot_kinds(self) -> dict[str, str]:
+        return dict.fromkeys(self.slots(), "list")
 
 
 def softmax(scores: Floats) -> Floats:

@@ -48,6 +48,7 @@ class Dataset(Struct, frozen=True, dict=True):
     ontology: Ontology = {}
     credit: str = ""
     kinds: dict[str, SlotKind] = {}  # of the slots whose kind the files or the recipe state
+    language: str | None = None  # guessed from the turns if absent
     unlabelled: Sequence[Turn] = ()
     teacher: "Teacher | None" = None
 

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from dialact.acts import Item
 from dialact.features import FeatureSettings, check_sets, extract
-from dialact.features.values import Heard, Lexicon, SlotValue, value_features
 from dialact.input.turn import InputKind, Turn
 from dialact.result import Evidence
 from dialact.scorers.base import Floats, Scorer, Scores, evidence_for, softmax
-from dialact.scorers.shapes import PARSES, Fillers, Inventory
+from dialact.scorers.format1.shapes import PARSES, Fillers, Inventory
+from dialact.scorers.format1.values import Heard, Lexicon, SlotValue, value_features
 from dialact.scorers.weights import WeightTable, check_array
 
 _MOST_LOG_ODDS = 500.0  # keeps exp finite

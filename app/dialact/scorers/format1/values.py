@@ -11,17 +11,17 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from dialact.features.edges import END, START
 from dialact.features.hypotheses import word_counts
 from dialact.features.network import network_words
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
-from dialact.input.tokens import Words, words_of
+from dialact.input.tokens import Words
 from dialact.input.turn import Bin, Hypothesis, Turn
+from dialact.scorers.format1.words import cut_words_of
 
-START, END = "<s>", "</s>"
 VALUE_WORDS = "value_words"  # each word crossed with the value: what the recogniser makes of it
 _VALUE_PRIOR = "value_prior"
-OF_ONE_VALUE = (_VALUE_PRIOR, VALUE_WORDS)  # their features start with the value
 _VALUE_WORDS_DEPTH = 5
 
 
@@ -57,7 +57,7 @@ class Lexicon:
         self._values_at: dict[int, list[int]] = {}
         longest = 1
         for index, entry in enumerate(values):
-            for phrase in dict.fromkeys(map(words_of, (entry.value, *entry.synonyms))):
+            for phrase in dict.fromkeys(map(cut_words_of, (entry.value, *entry.synonyms))):
                 node, longest = ROOT, max(longest, len(phrase))
                 for word in phrase:
                     if (node, word) not in nodes:

@@ -1,0 +1,77 @@
+"""Features of the words in and around a span, of its mentions and of its turn.
+
+A word has one set of features wherever it stands. Each of them has weights for every *channel*:
+the places that a word can have, seen from a span.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialact.acts import Item
+from dialact.slots.mentions import Mention
+
+Path = tuple[str, ...]
+
+REACH = 6  # how many words on either side of a span are read
+# The first four are seen from the span's first word, and the next four from its last.
+CHANNELS = (
+    *("earlier", "two before", "just before", "first"),
+    *("last", "just after", "two after", "later"),
+    *("within", "alone"),
+)
+START, END, WITHIN, ALONE = range(4)  # the parts of a span's score
+UNKNOWN: Path = ("word", "<unknown>")
+
+_FORMS = (re.compile(r"\d"), "0"), (re.compile(r"[^\W\d]+"), "a"), (re.compile("0{6,}"), "00000+")
+
+
+def channel_kernel() -> NDArray[np.float32]:
+    """1 where a word counts through a channel towards a part: (parts, offsets, channels).
+
+    The offsets run from -REACH to REACH, around the word at which the part is scored.
+    """
+    kernel = np.zeros((4, 2 * REACH + 1, len(CHANNELS)), np.float32)
+    kernel[START, :REACH, 0] = kernel[END, REACH + 1 :, 7] = 1
+    for step in range(3):
+        kernel[START, REACH - 2 + step, 1 + step] = kernel[END, REACH + step, 4 + step] = 1
+    kernel[WITHIN, REACH, 8] = kernel[ALONE, REACH, 9] = 1
+    return kernel
+
+
+def spelling_features(word: str) -> Iterator[Path]:
+    """What can be told of any word, seen in training or not."""
+    form = word
+    for pattern, replacement in _FORMS:
+        form = pattern.sub(replacement, form)
+    yield "form", form[:12]
+    if not any(map(str.isdigit, word)):
+        if len(word) > 3:
+            yield "starts", word[:3]
+            yield "ends", word[-3:]
+        if len(word) > 2:
+            yield "ends", word[-2:]
+
+
+def mention_features(mention: Mention, length: int) -> Iterator[Path]:
+    place = "part of " if mention.nested else ""
+    for slot in mention.listed:
+        if not mention.exact:
+            yield "sounds like", slot
+            continue
+        yield f"{place}listed", slot
+        if length > 1:
+            yield "listed phrase", slot
+    for kind in mention.typed:
+        yield f"{place}typed", kind
+
+
+def prompt_features(system_act: Sequence[Item]) -> list[Path]:
+    paths = [("prompt", item.act, item.slot or "") for item in system_act]
+    return list(dict.fromkeys(paths)) or [("prompt", "", "")]
+
+
+def frame_features(act: str, fixed: Sequence[Item]) -> list[Path]:
+    return [("act", act), *(("beside", str(item)) for item in fixed)]

@@ -1,0 +1,224 @@
+"""Pools the evidence for each value over a turn's N-best list and network.
+
+The span model says what each hypothesis would mean if it were right. A second, small log-linear
+model weighs that against how well each value was heard.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from dialact.features.hypotheses import word_counts
+from dialact.features.vocabulary import ROOT, Tally, Vocabulary
+from dialact.input.turn import Turn
+from dialact.result import Resolved
+from dialact.slots.choices import Choices
+from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.spans import Singles, SpanModel
+
+OF_ONE_VALUE = ("value", "value with")  # the features of these sets start with the value
+BELIEF, BELIEF_SCALE = ("belief", "log odds"), 4.0  # scaled to the size of the other features
+STRONGEST = "strongest"
+_ALWAYS_READ = 0.2  # the span model reads a hypothesis this likely, whatever it holds
+_OPEN_DEPTH, _LEAST_OPEN = 3, 0.05  # and these, where any words may be a value
+_MOST_READ = 5
+_LEAST_OPEN_BELIEF = 0.01
+_LEAST_SHARE = 0.02  # of a value's belief, for a role to be kept
+_WORDS_DEPTH = 5
+_MOST_HEARD = 40
+_EPSILON = 1e-3
+
+
+class Claim(Struct, gc=False):
+    """A value in a role. `value` is None if its slot cannot take the words."""
+
+    role: int
+    log_odds: float
+    value: str | None
+    resolved: Resolved | None = None
+    sentence: Sentence | None = None  # None if only the network has it
+    start: int = 0
+    end: int = 0
+    skipped: int = 0  # words at the start that its `text` leaves out
+
+
+class Heard(Struct, gc=False):
+    """What a turn holds of one value of one slot."""
+
+    slot: str
+    claim: Claim  # as the likeliest hypothesis has it
+    places: dict[int, tuple[int, int]]  # its words in each hypothesis that has it
+    meant: dict[int, float]  # for each role, the posterior of the hypotheses that mean it so
+    listed: bool = False  # whether it is a value of a list
+    in_list: float = 0.0
+    in_network: float = 0.0
+    read: float = 0.0  # the posterior of those of its hypotheses that the span model read
+    belief: float = 0.0  # the probability that it was meant, were the posteriors right
+    group: int = 0  # at most one value of a group was said
+
+    def role_shares(self) -> list[tuple[int, float]]:
+        total = sum(self.meant.values())
+        shares = [(role, meant / total) for role, meant in self.meant.items() if total]
+        return [each for each in shares if each[1] >= _LEAST_SHARE] or [(self.claim.role, 1.0)]
+
+
+class Pool:
+    def __init__(self, slots: Slots, spans: SpanModel) -> None:
+        self._slots, self._spans = slots, spans
+        # Roles come commonest first.
+        self._usual_role = {r.slot: index for index, r in reversed([*enumerate(spans.roles)])}
+        self._lists = {slot for slot in self._usual_role if slots.kinds[slot] == "list"}
+        self._open = any(slots.kinds[slot] != "list" for slot in self._usual_role)
+
+    def claims(self, sentence: Sentence, of_turn: Singles, turn: Turn) -> list[Claim]:
+        """What one hypothesis may mean, in the order of its words."""
+        roles, value_of, now = self._spans.roles, self._slots.value_of, turn.context.now
+        claims = []
+        for start, end, role, log_odds in self._spans.likely(sentence, of_turn):
+            slot = roles[role].slot
+            value, resolved = value_of(sentence, start, end, slot, now)
+            skipped = (
+                self._slots.first_marked(sentence, start, end, slot) - start if resolved else 0
+            )
+            claims.append(Claim(role, log_odds, value, resolved, sentence, start, end, skipped))
+        return claims
+
+    def heard(self, sentences: Sequence[Sentence], of_turn: Singles, turn: Turn) -> list[Heard]:
+        """The values that a turn may hold, likeliest first."""
+        heard: dict[tuple[str, object], Heard] = {}
+        read = 0
+        for rank, sentence in enumerate(sentences):
+            before, prob = len(heard), sentence.hypothesis.prob
+            listed = self._note_listed(heard, sentence, rank) if sentence.mentions else []
+            if read < _MOST_READ and (len(heard) > before or self._worth_reading(sentence, rank)):
+                read += 1
+                for entry in listed:
+                    entry.read += prob
+                self._note_claims(heard, self.claims(sentence, of_turn, turn), rank, prob)
+        for listing, count in self._slots.lexicon.in_network(turn):
+            for slot, value in listing.values.items():
+                if slot in self._lists:
+                    claim = Claim(self._usual_role[slot], 0.0, value)
+                    entry = heard.setdefault((slot, value), Heard(slot, claim, {}, {}, True))
+                    entry.in_network = min(entry.in_network + count, 1.0)
+        kept = []
+        for entry in heard.values():
+            if entry.read:
+                entry.belief = min(sum(entry.meant.values()) * entry.in_list / entry.read, 1.0)
+            if entry.belief >= _LEAST_OPEN_BELIEF or entry.listed:
+                kept.append(entry)
+        kept.sort(key=lambda entry: -(entry.belief + _EPSILON * (entry.in_list + entry.in_network)))
+        return _grouped(kept[:_MOST_HEARD], sentences)
+
+    def _worth_reading(self, sentence: Sentence, rank: int) -> bool:
+        prob = sentence.hypothesis.prob
+        if self._open:
+            return rank == 0 or (
+                prob >= _LEAST_OPEN and (rank < _OPEN_DEPTH or prob > _ALWAYS_READ)
+            )
+        if sentence.mentions:
+            return prob >= _ALWAYS_READ
+        return rank == 0 and not self._spans.known_words.issuperset(sentence.words)
+
+    def _note_listed(
+        self, heard: dict[tuple[str, object], Heard], sentence: Sentence, rank: int
+    ) -> list[Heard]:
+        noted = []
+        for place, mention in sentence.mentions.items():
+            for slot, value in mention.listed.items():
+                if slot not in self._lists:
+                    continue
+                if (entry := heard.get((slot, value))) is None:
+                    claim = Claim(self._usual_role[slot], 0.0, value, None, sentence, *place)
+                    entry = heard[slot, value] = Heard(slot, claim, {}, {}, True)
+                if rank not in entry.places:
+                    entry.places[rank] = place
+                    entry.in_list += sentence.hypothesis.prob
+                    noted.append(entry)
+        return noted
+
+    def _note_claims(
+        self, heard: dict[tuple[str, object], Heard], claims: list[Claim], rank: int, prob: float
+    ) -> None:
+        marginals = choices_of(claims, [claim.log_odds for claim in claims]).marginals()
+        for marginal, claim in sorted(zip(marginals, claims, strict=True), key=lambda m: -m[0]):
+            slot = self._spans.roles[claim.role].slot
+            # Typed values pool by what they stand for, so "2,500" backs "twenty five hundred".
+            key = (slot, claim.resolved or claim.value)
+            entry = heard.get(key) or heard.setdefault(key, Heard(slot, claim, {}, {}))
+            if rank not in entry.places:
+                entry.places[rank] = claim.start, claim.end
+                entry.in_list += prob
+                entry.read += prob
+            entry.meant[claim.role] = entry.meant.get(claim.role, 0.0) + prob * marginal
+
+
+def choices_of(claims: Sequence[Claim], log_odds: Sequence[float]) -> Choices:
+    return Choices([claim.start for claim in claims], [claim.end for claim in claims], log_odds)
+
+
+def _are_rivals(first: Heard, second: Heard, sentences: Sequence[Sentence]) -> bool:
+    """They are if they share words, or fill one slot and are seldom heard together."""
+    together = 0.0
+    for rank, (start, end) in second.places.items():
+        if place := first.places.get(rank):
+            if place[0] < end and start < place[1]:
+                return True
+            together += sentences[rank].hypothesis.prob
+    return first.slot == second.slot and 2 * together <= max(first.in_list, second.in_list)
+
+
+def _grouped(heard: list[Heard], sentences: Sequence[Sentence]) -> list[Heard]:
+    leaders: list[Heard] = []
+    for entry in heard:
+        rival = next((each for each in leaders if _are_rivals(each, entry, sentences)), None)
+        entry.group = rival.group if rival else len(leaders)
+        if not rival:
+            leaders.append(entry)
+    return heard
+
+
+def _step(posterior: float) -> str:
+    """A posterior as one of a few steps: even ones near 1, then one for each factor of e."""
+    if posterior > 0.37:
+        return ">0.95" if posterior > 0.95 else ">0.7" if posterior > 0.7 else ">0.37"
+    return f"<e-{int(-math.log(max(posterior, _EPSILON**2)))}"
+
+
+def hearing_features(
+    heard: Sequence[Heard], turn: Turn, vocabulary: Vocabulary
+) -> Iterator[tuple[NDArray[np.intp], NDArray[np.float64]]]:
+    """For each value that was heard, the evidence that it was meant."""
+    kind, words = turn.kind, word_counts(turn.hypotheses[:_WORDS_DEPTH]) if heard else {}
+    words = {word: math.sqrt(count) for word, count in words.items()}
+    first_group: dict[str, int] = {}
+    for entry in heard:
+        counts: dict[int, float] = {}
+        tally = Tally(vocabulary.children, ROOT, counts)
+        add, claim = tally.add, entry.claim
+        add(
+            BELIEF,
+            math.log((entry.belief + _EPSILON) / (1 - entry.belief + _EPSILON)) / BELIEF_SCALE,
+        )
+        if first_group.setdefault(entry.slot, entry.group) != entry.group:
+            add(("belief", "a further value of its slot"))
+        if entry.in_list:
+            add(("in list", kind, _step(entry.in_list)))
+            add(("in context", _step(entry.belief / entry.in_list) if entry.read else "unread"))
+        if entry.in_network:
+            add(("in network", "posterior"), math.sqrt(entry.in_network))
+        if kind == "network":
+            add(("in network", "listed" if entry.in_list else "alone", _step(entry.in_network)))
+        for item in turn.context.system_act:
+            if item.slot == entry.slot:
+                same = item.value is not None and item.value == (claim.value or "").lower()
+                add(("prompted", item.act, "this value" if same else "its slot"))
+        if entry.listed and claim.value:
+            add(("value", claim.value, entry.slot))
+            if (any_value := tally.below("value with")) and (own := any_value.below(claim.value)):
+                own.add_each(words)
+        size = len(counts)
+        yield np.fromiter(counts, np.intp, size), np.fromiter(counts.values(), np.float64, size)

@@ -1,0 +1,266 @@
+"""The span model: the odds that any stretch of words is a value, in each role.
+
+A span's score is a sum over the words in and around it, so all spans are scored by two
+convolutions along the hypothesis. With `Choices` over them, that is a semi-Markov conditional
+random field (Sarawagi and Cohen 2004).
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Any
+
+import numpy as np
+from msgspec import Meta, Struct
+from numpy.typing import NDArray
+
+from dialact.features.edges import END as LAST
+from dialact.features.edges import START as FIRST
+from dialact.features.span_words import (
+    ALONE,
+    CHANNELS,
+    END,
+    REACH,
+    START,
+    UNKNOWN,
+    WITHIN,
+    Path,
+    channel_kernel,
+    mention_features,
+    spelling_features,
+)
+from dialact.features.vocabulary import ROOT
+from dialact.memo import Memo
+from dialact.scorers.weights import WeightTable, check_array
+from dialact.slots.choices import Choices
+from dialact.slots.mentions import Sentence, Slots
+
+Singles = NDArray[np.float32]
+
+LONGEST_SPAN = 24  # words
+LEAST_PROB = 0.003  # of a span in a role that is worth keeping
+_MOST_SCORE = np.float32(80)  # keeps exp finite in single precision
+_IMPOSSIBLE = -1e4
+_CACHE_BYTES = 12_000_000  # for the rows of words, and again for those of pairs
+
+
+class Role(Struct, frozen=True, array_like=True, gc=False):
+    """What a value is to its turn. Without an act of its own, it takes the turn's."""
+
+    slot: str
+    act: str | None = None
+
+
+class WordClasses(Struct, dict=True, eq=False, forbid_unknown_fields=True):
+    """Clusters of like words at several grains, learned from the teacher."""
+
+    words: tuple[str, ...]
+    clusters: NDArray[Any]  # (words, grains)
+
+    def __post_init__(self) -> None:
+        grains = self.clusters.shape[-1] if self.clusters.ndim else 0
+        check_array("clusters", self.clusters, (len(self.words), grains), below=2**16)
+
+    @cached_property
+    def _position(self) -> dict[str, int]:
+        return {word: position for position, word in enumerate(self.words)}
+
+    def features(self, word: str) -> list[Path]:
+        if (position := self._position.get(word)) is None:
+            return [("class", "rare")]
+        found = self.clusters[position].tolist()
+        return [("class", f"{grain}.{cluster}") for grain, cluster in enumerate(found)]
+
+
+class WordFeatures:
+    """All that describes a word, apart from which word it is."""
+
+    def __init__(self, slots: Slots, classes: WordClasses | None) -> None:
+        self._slots, self._classes = slots, classes
+        self._lists: dict[str, dict[Path, None]] = {}
+        for entry in slots.values:
+            for words in entry.said_as() if slots.kinds[entry.slot] == "list" else ():
+                for word in words[-1:]:
+                    self._lists.setdefault(word, {})["ends a listed", entry.slot] = None
+
+    def of(self, word: str) -> list[Path]:
+        if word in (FIRST, LAST):
+            return []
+        paths = [*spelling_features(word), *self._lists.get(word, ())]
+        if kind := self._slots.typed.word_class(word):
+            paths.append(("kind", kind))
+        paths += [("alone is", match.type) for match in self._slots.typed.find((word,))]
+        return paths + self._classes.features(word) if self._classes else paths
+
+
+def sharing(roles: Sequence[Role]) -> Singles:
+    """(columns, roles): a role's weight is its own column plus those that it shares.
+
+    Roles share by slot, by entity ("town" of "town.from"), by act, by the end of a slot's name
+    ("from"), and all together. So a new combination of these is understood.
+    """
+    groups: dict[tuple[str, str | None], list[int]] = {}
+    for index, role in enumerate(roles):
+        entity, dotted, part = role.slot.partition(".")
+        names = [("role", str(index)), ("slot", role.slot), ("entity", entity), ("all", "")]
+        for name in (*names, ("act", role.act), *([("part", part)] if dotted else ())):
+            groups.setdefault(name, []).append(index)
+    members = sorted({tuple(group) for group in groups.values()}, key=lambda g: (len(g), g))
+    return np.array([np.isin(np.arange(len(roles)), group) for group in members], np.float32)
+
+
+class SpanWeights(Struct, dict=True, eq=False, forbid_unknown_fields=True):
+    roles: Annotated[tuple[Role, ...], Meta(min_length=1, max_length=2_000)]
+    longest: Annotated[int, Meta(ge=1, le=LONGEST_SPAN)]
+    known_words: tuple[str, ...]
+    classes: WordClasses | None
+    of_words: WeightTable  # a column for each channel and column of `sharing`
+    of_spans: WeightTable  # a column for each column of `sharing`
+
+    def __post_init__(self) -> None:
+        columns = len(sharing(self.roles))
+        if (self.of_words.outputs, self.of_spans.outputs) != (len(CHANNELS) * columns, columns):
+            raise ValueError("the weights of spans do not match their roles")
+
+
+def _span_kernel(longest: int) -> Singles:
+    """1 where a part counts towards the span that starts at offset 0: (lengths, offsets, parts)."""
+    kernel = np.zeros((longest, longest, 4), np.float32)
+    kernel[:, 0, START] = kernel[0, 0, ALONE] = 1
+    kernel[:, :, END] = np.eye(longest)
+    kernel[:, :, WITHIN] = np.tri(longest)
+    return kernel
+
+
+def _windows(rows: Any, count: int, width: int, depth: int, roles: int) -> Singles:
+    """`count` overlapping views of `width` rows each, where a row is (depth, roles)."""
+    strides = (4 * depth * roles, 4 * roles, 4)
+    return np.ndarray((count, width * depth, roles), np.float32, rows, 0, strides)
+
+
+class SpanModel:
+    def __init__(self, weights: SpanWeights, slots: Slots) -> None:
+        self.roles, self._weights = weights.roles, weights
+        self.known_words = frozenset(weights.known_words) | {FIRST, LAST}
+        self._features = WordFeatures(slots, weights.classes)
+        self._sharing = sharing(weights.roles)
+        self._ones = np.ones(len(self.roles), np.float32)
+        self._channel_kernel = channel_kernel().reshape(4, -1)
+        kernel = _span_kernel(weights.longest)
+        self._span_kernels = [kernel[:n, :n].reshape(n, -1) for n in range(1, weights.longest + 1)]
+        self._lengths = np.array(
+            [self.row([("length", str(n))]) for n in range(1, weights.longest + 1)]
+        )
+        # The sum of a word's weights is worked out once, and kept as bytes, which join quickest.
+        row_bytes = 4 * len(CHANNELS) * len(self.roles)
+        self._margin = bytes(row_bytes * (REACH - 1))
+        self._word_rows = Memo(self._word_row, most=_CACHE_BYTES // row_bytes)
+        self._pair_rows = Memo(self._pair_row, longest=100, most=_CACHE_BYTES // row_bytes)
+        vocabulary = weights.of_words.vocabulary
+        self._pairs = vocabulary.children[vocabulary.children[ROOT].get("pair") or ROOT]
+        self._span_rows: dict[tuple[Path, ...], Singles] = {}
+
+    def _sum(self, table: WeightTable, paths: Iterable[Path]) -> Singles:
+        """(channels or 1, roles): the summed weights of those features that have any."""
+        children, nodes = table.vocabulary.children, []
+        for path in paths:
+            node: int | None = ROOT
+            for token in path:
+                node = None if node is None else children[node].get(token)
+            if node is not None:
+                nodes.append(node)
+        sums = table.scores(np.array(nodes, np.intp), np.ones(len(nodes)))
+        return (sums.reshape(-1, len(self._sharing)) @ self._sharing).astype(np.float32)
+
+    def row(self, paths: Iterable[Path]) -> Singles:
+        """What features of a whole span or turn add to each role's score."""
+        row: Singles = self._sum(self._weights.of_spans, paths)[0]
+        return row
+
+    def kept_row(self, paths: tuple[Path, ...]) -> Singles:
+        if (row := self._span_rows.get(paths)) is None:
+            if len(self._span_rows) > 2_000:
+                self._span_rows.clear()
+            row = self._span_rows[paths] = self.row(paths)
+        return row
+
+    def _word_paths(self, word: str) -> list[Path]:
+        return [("word", word) if word in self.known_words else UNKNOWN, *self._features.of(word)]
+
+    def _word_row(self, word: str) -> bytes:
+        return self._sum(self._weights.of_words, self._word_paths(word)).tobytes()
+
+    def _pair_row(self, pair: str) -> bytes:
+        """The row of a pair's second word, with the pair's own weights."""
+        paths = [("pair", pair), *self._word_paths(pair.partition(" ")[2])]
+        return self._sum(self._weights.of_words, paths).tobytes()
+
+    def scores(self, sentence: Sentence, of_turn: Singles) -> Singles:
+        """(starts, lengths, roles). `of_turn` is the `row` of the turn's own features."""
+        words, roles = sentence.words, len(self.roles)
+        size, longest = len(words), min(len(words), self._weights.longest)
+        pairs, word_rows, pair_rows = self._pairs, self._word_rows, self._pair_rows
+        rows = [self._margin, word_rows[FIRST]]
+        previous = FIRST
+        for word in (*words, LAST):
+            pair = f"{previous} {word}"
+            rows.append(word_rows[word] if pairs.get(pair) is None else pair_rows[pair])
+            previous = word
+        rows.append(self._margin)
+
+        around = _windows(b"".join(rows), size, 2 * REACH + 1, len(CHANNELS), roles)
+        parts = np.empty((size + longest, 4, roles), np.float32)
+        parts[size:] = _IMPOSSIBLE  # so that no span runs past the end
+        np.matmul(self._channel_kernel, around, parts[:size])
+        scores: Singles = self._span_kernels[longest - 1] @ _windows(parts, size, longest, 4, roles)
+        scores += self._lengths[:longest] + of_turn
+        for (start, end), mention in sentence.mentions.items():
+            if end - start <= longest:
+                row = scores[start, end - start - 1]
+                row += self.kept_row(tuple(mention_features(mention, end - start)))
+        return scores
+
+    def likely(self, sentence: Sentence, of_turn: Singles) -> list[tuple[int, int, int, float]]:
+        """The (start, end, role, log odds) of each span that may well be a value, in order."""
+        if not sentence.words:
+            return []
+        scores = self.scores(sentence, of_turn)
+        _, longest, roles = scores.shape
+        scores = np.minimum(scores, _MOST_SCORE, out=scores).reshape(-1, roles)
+        odds = np.exp(scores)
+        totals = odds.dot(self._ones)
+        # A span is never likelier than its odds, so most need no second look.
+        spans = (totals > LEAST_PROB).nonzero()[0]
+        if not len(spans):
+            return []
+        starts = [span // longest for span in spans.tolist()]
+        ends = [span // longest + span % longest + 1 for span in spans.tolist()]
+        totals = totals.take(spans)
+        marginals = Choices(starts, ends, np.log(totals).tolist()).marginals()
+        shares = odds.take(spans, 0) * (marginals / totals)[:, None]
+        likely = []
+        for cell in (shares.ravel() > LEAST_PROB).nonzero()[0].tolist():
+            place, role = divmod(cell, roles)
+            likely.append((starts[place], ends[place], role, scores.item(spans.item(place), role)))
+        return likely
+
+    def factors(
+        self, sentence: Sentence, start: int, end: int, role: int, of_turn: Iterable[Path]
+    ) -> Iterator[tuple[str, float, float]]:
+        """The (feature, value, weight) factors of one span's score."""
+        mention = sentence.mentions.get((start, end))
+        proposed = mention_features(mention, end - start) if mention else ()
+        for path in ("length", str(end - start)), *proposed, *of_turn:
+            yield f"{path[0]}: {' '.join(path[1:])}".strip(), 1.0, self.row([path]).item(role)
+
+        padded = (FIRST, *sentence.words, LAST)
+        uses = np.zeros((len(padded) + 2 * REACH, len(CHANNELS)))  # of each word by each channel
+        kernel = channel_kernel()
+        for offset, part in np.argwhere(_span_kernel(end - start)[-1]).tolist():
+            uses[start + offset + 1 :][: 2 * REACH + 1] += kernel[part]
+        pairs = ["", *map(" ".join, pairwise(padded))]
+        for place, channel in np.argwhere(uses[REACH:-REACH]).tolist():
+            word, pair = padded[place], ("pair", pairs[place])
+            for name, paths in (word, self._word_paths(word)), (pair[1], [pair]):
+                weight = self._sum(self._weights.of_words, paths).item(channel, role)
+                yield f"{CHANNELS[channel]}: {name}", 1.0, weight

@@ -1,0 +1,105 @@
+"""Decides what each slot takes, where neither the recipe nor the files say."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from dialact.input.tokens import Words, words_of
+from dialact.slots.kinds import VALUE_TYPES, SlotKind, ValueType
+from dialact.slots.typed import TypedFinder, parse_typed
+from dialact_training.data.dataset import Dataset, Example, Span
+
+# Such a slot's values are callers' own, however often a few of them recur in the examples.
+_PERSONAL = re.compile(
+    r"name|person|contact|caller|recipient|payee|customer|user|mail|address", re.I
+)
+_MOSTLY = 0.8
+# Values keep recurring if there are this many mentions, and hardly any is of a new value.
+_ENOUGH_MENTIONS, _MOST_NEW, _LEAST_REPEATS = 30, 0.02, 6
+_LEAST_EVIDENCE = 0.25  # the share of a text slot's values that hold a type worth looking for
+_SAMPLE = 200
+_CODE_DIGITS = 5
+_PLAINEST_FIRST: tuple[ValueType, ...] = (
+    "number",
+    "ordinal",
+    "money",
+    "time",
+    "date",
+    "duration",
+    "digits",
+)
+
+
+def said(example: Example, span: Span) -> Words:
+    return words_of(example.turn.hypotheses[0].said()[span.start : span.end])
+
+
+def entity_of(slot: str) -> str:
+    """The roles of one entity, such as `town.from` and `town.to`, share its values."""
+    return slot.partition(".")[0]
+
+
+def _type_of(phrases: set[Words], language: str) -> ValueType | None:
+    def all_are(kind: ValueType) -> bool:
+        return all(parse_typed(words, kind, language) for words in phrases)
+
+    if all_are("digits"):
+        keys = [match.key for words in phrases if (match := parse_typed(words, "digits", language))]
+        long = min(map(len, keys)) >= _CODE_DIGITS and any(key[-2:] != "00" for key in keys)
+        if long or any(len(key) > 1 and key[0] == "0" for key in keys):
+            return "digits"
+    return next((kind for kind in _PLAINEST_FIRST if len(phrases) > 1 and all_are(kind)), None)
+
+
+def infer_kinds(data: Dataset, placed: Sequence[Example], language: str) -> dict[str, SlotKind]:
+    """The kind of every slot that a turn of `placed` is labelled with."""
+    slots = {span.slot for example in placed for span in example.spans or ()}
+    slots |= {i.slot for e in placed for i in e.items or () if i.slot and i.value is not None}
+    marked = {entity_of(s.slot) for e in data.train if not e.made_up for s in e.spans or ()}
+    found: defaultdict[tuple[str, bool], set[tuple[str, Words, Words]]] = defaultdict(set)
+    for example in placed:
+        for span in example.spans or ():
+            words = said(example, span)
+            value = words if span.value is None else words_of(span.value)
+            found[entity_of(span.slot), example.made_up].add((example.group, words, value))
+
+    def infer(slot: str) -> SlotKind:
+        entity = entity_of(slot)
+        mentions = found[entity, False] or found[entity, True]
+        listed = {words_of(value) for value in data.ontology.get(slot, ())}
+        values = Counter(value for _, _, value in mentions)
+        if mentions and (kind := _type_of({words for _, words, _ in mentions} | listed, language)):
+            return kind
+        if _PERSONAL.search(slot) and (entity in marked or not listed):
+            return "text"
+        renamed = {value for _, words, value in mentions if words != value}
+        if len(values.keys() & (listed | renamed)) >= _MOSTLY * len(values):
+            return "list"
+        new = sum(count == 1 for count in values.values())
+        enough = listed or values.total() >= max(_ENOUGH_MENTIONS, _LEAST_REPEATS * len(values))
+        return "list" if enough and new <= _MOST_NEW * values.total() else "text"
+
+    return {slot: data.kinds.get(slot) or infer(slot) for slot in sorted(slots)}
+
+
+def types_to_find(
+    data: Dataset, placed: Sequence[Example], kinds: dict[str, SlotKind], language: str
+) -> tuple[ValueType, ...]:
+    """A typed slot needs every type, to tell "seven" from the start of "seven thirty"."""
+    if any(kind in VALUE_TYPES for kind in kinds.values()):
+        return VALUE_TYPES
+    phrases: defaultdict[str, list[Words]] = defaultdict(list)
+    for example in placed:
+        for span in example.spans or ():
+            phrases[span.slot].append(said(example, span))
+    finder, wanted = TypedFinder(VALUE_TYPES, language), set[str]()
+    for slot, kind in kinds.items():
+        if kind == "text":
+            sample = phrases[slot][:_SAMPLE]
+            held = Counter(t for words in sample for t in {m.type for m in finder.find(words)})
+            wanted |= {t for t, count in held.items() if count >= _LEAST_EVIDENCE * len(sample)}
+        elif kind == "list":
+            listed = (*map(words_of, data.ontology.get(slot, ())), *phrases[slot])
+            if any(word.isdigit() for words in listed for word in words):
+                wanted.add("number")
+    return tuple(kind for kind in VALUE_TYPES if kind in wanted)

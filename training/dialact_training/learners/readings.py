@@ -1,0 +1,183 @@
+"""Learns frames by their parts, from turns whose listed values are masked.
+
+It suits a corpus of recogniser output in which turns join several items, as in
+`affirm()|request(phone)`. The values come from the mention model, as with any other learner.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from msgspec import Meta
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack, vstack
+from scipy.special import softmax
+
+from dialact.acts import NULL, in_order
+from dialact.errors import DataError
+from dialact.features import FeatureSettings
+from dialact.scorers import Scores
+from dialact.scorers.base import Floats
+from dialact.scorers.frames import FrameScorer
+from dialact.slots.readings import Frame
+from dialact_training.data.dataset import Dataset, Indices
+from dialact_training.fitting.calibration import calibrated_loss, fit_scale
+from dialact_training.fitting.frame import Task, tune
+from dialact_training.fitting.ftrl import Rows, Singles, Table, step
+from dialact_training.fitting.matrix import apply_matrix, fit_matrix
+from dialact_training.learners.base import Fitted, Learner
+from dialact_training.solver.compiled import compiled
+
+_FEATURES = FeatureSettings(
+    ("nbest_words", "network_words", "system_slots", "prompted_words", "length", "clarity"),
+    network_order=2,
+    floor=0.003,
+    scaling="cbrt",
+)
+_UPDATES = 250_000
+_EPOCHS = (2, 30)
+_TURNS_PER_COUNT = 15_000  # a feature must occur once more for each this many turns
+_NEGLIGIBLE_GRADIENT = 2e-3  # most parts of most turns are below this, and are not updated
+_DROPOUT = 0.15
+_BIAS_RATE = 0.3  # frames are few and frequent, so they can take longer steps
+_MOST_UNSEEN = 100
+_COMBINED_PER_ACT = 16
+
+_Rate = Annotated[float, Meta(gt=0, le=10)]
+
+
+def frame_name(frame: Frame) -> str:
+    return " ".join([frame.act, *map(str, frame.items)])
+
+
+def _joined(counts: Counter[Frame]) -> Iterator[Frame]:
+    """Frames that people may well say: two of one act at once."""
+    by_act: defaultdict[str, list[Frame]] = defaultdict(list)
+    for frame, _ in counts.most_common():
+        if frame.items and frame.act != NULL:
+            by_act[frame.act].append(frame)
+    pairs = [pair for same in by_act.values() for pair in combinations(same[:_COMBINED_PER_ACT], 2)]
+    for first, second in sorted(pairs, key=lambda pair: -counts[pair[0]] * counts[pair[1]]):
+        yield Frame(first.act, in_order([*first.items, *second.items]))
+
+
+@compiled
+def _epoch(
+    turns: Rows, frames: Rows, truth: Indices, parts: Table, bias: Table, order: Indices,
+    rate: float, l1: float,
+) -> None:  # fmt: skip
+    for turn in order:
+        scores = np.zeros(frames.width, np.float32)
+        for entry in range(turns.starts[turn], turns.starts[turn + 1]):
+            value, weights = turns.values[entry], parts.weights[turns.columns[entry]]
+            for part in range(len(scores)):
+                scores[part] += value * weights[part]
+        probs = bias.weights[0].copy()
+        for frame in range(len(probs)):
+            for entry in range(frames.starts[frame], frames.starts[frame + 1]):
+                probs[frame] += scores[frames.columns[entry]]
+        probs = np.exp(np.maximum(probs - probs.max(), np.float32(-30)))
+        probs /= probs.sum()
+
+        gradient = np.zeros(frames.width)
+        for frame in range(len(probs)):
+            error = probs[frame] - (frame == truth[turn])
+            if abs(error) > _NEGLIGIBLE_GRADIENT / len(probs):
+                step(bias, 0, frame, error, _BIAS_RATE, 0.0)
+                for entry in range(frames.starts[frame], frames.starts[frame + 1]):
+                    gradient[frames.columns[entry]] += error
+        wrong = np.flatnonzero(np.abs(gradient) > _NEGLIGIBLE_GRADIENT)
+        for entry in range(turns.starts[turn], turns.starts[turn + 1]):
+            for each in wrong:
+                slope = gradient[each] * turns.values[entry]
+                step(parts, turns.columns[entry], int(each), slope, rate, l1)
+
+
+class _Model(NamedTuple):
+    parts: Singles  # (1 + features, parts)
+    bias: Singles  # (frames,)
+
+
+class _Frames(Task[float, _Model]):
+    def __init__(self, learner: "Readings", turns: csr_array, members: csr_array, truth: Indices):
+        self._learner, self._turns, self._members, self._truth = learner, turns, members, truth
+
+    def fit(self, rows: Indices, settings: Sequence[float]) -> Iterable[_Model]:
+        """Each is the mean of several runs, which depends less on the order of the turns."""
+        for rate in settings:
+            runs = [self._run(rows, rate, seed) for seed in range(self._learner.runs)]
+            yield _Model(*(np.mean(each, axis=0) for each in zip(*runs, strict=True)))
+
+    def _run(self, rows: Indices, rate: float, seed: int) -> _Model:
+        turns, frames = Rows.of(self._turns), Rows.of(self._members)
+        parts, bias = Table.zeros(turns.width, frames.width), Table.zeros(1, self._members.shape[0])
+        random, l1 = np.random.default_rng(seed), self._learner.l1 * len(rows) / 100_000
+        for _ in range(int(np.clip(round(_UPDATES / len(rows)), *_EPOCHS))):
+            kept = (random.random(len(turns.values), np.float32) >= _DROPOUT) / np.float32(
+                1 - _DROPOUT
+            )
+            kept[turns.columns == 0] = 1
+            thinned = turns._replace(values=(turns.values * kept).astype(np.float32))
+            _epoch(thinned, frames, self._truth, parts, bias, random.permutation(rows), rate, l1)
+        return _Model(parts.weights, bias.weights[0])
+
+    def score(self, model: _Model, rows: Indices) -> NDArray[Any]:
+        scores: Floats = (self._turns[rows] @ model.parts) @ self._members.T + model.bias
+        return scores
+
+    def loss(self, scores: NDArray[Any], rows: Indices) -> float:
+        return calibrated_loss(scores, self._truth[rows])
+
+
+class Readings(Learner, tag="readings"):
+    features: FeatureSettings = _FEATURES
+    # The learning rates to choose among on held-out turns.
+    rates: Annotated[tuple[_Rate, ...], Meta(min_length=1)] = (0.03, 0.1, 0.3)
+    # The summed gradient that a weight needs to leave zero, for each 100,000 turns.
+    l1: Annotated[float, Meta(ge=0)] = 1.0
+    runs: Annotated[int, Meta(ge=1, le=100)] = 1  # how many fits are averaged
+
+    def fit(self, data: Dataset) -> Fitted:
+        raise DataError("the readings learner needs turns with `semantics` or entities")
+
+    def fit_frames(self, data: Dataset, frames: dict[str, Frame]) -> Fitted:
+        """Each example's act is the name of its frame. `frames` gains some that were not seen."""
+        counts = Counter(frames[example.act] for example in data.train)
+        unseen = [frame for frame in dict.fromkeys(_joined(counts)) if frame not in counts]
+        frames.update((frame_name(frame), frame) for frame in unseen[:_MOST_UNSEEN])
+        names = (*data.acts, *map(frame_name, unseen[:_MOST_UNSEEN]))
+        part_of: dict[str, int] = {}
+        parts = tuple(
+            tuple(part_of.setdefault(p, len(part_of)) for p in (frame.act, *map(str, frame.items)))
+            for frame in map(frames.__getitem__, names)
+        )
+        members = csr_array([np.isin(np.arange(len(part_of)), each) for each in parts], dtype=float)
+
+        least_count = 1 + len(data.train) // _TURNS_PER_COUNT
+        columns, matrix = fit_matrix([e.turn for e in data.train], self.features, least_count)
+        matrix = vstack([matrix, apply_matrix([e.turn for e in data.dev], self.features, columns)])
+        turns = hstack([csr_array(np.ones((matrix.shape[0], 1))), matrix], "csr", np.float32)
+        position = {name: index for index, name in enumerate(names)}
+        truth = np.array([position.get(e.act, -1) for e in (*data.train, *data.dev)])
+        tuned = tune(_Frames(self, turns, members, truth), self.rates, data)
+
+        scores, labels = tuned.best.scores.astype(float), truth[-len(data.held_out) :]
+        kinds = np.array([example.turn.kind for example in data.held_out])
+        scales = {}
+        for kind in np.unique(kinds).tolist():
+            scales[kind] = round(min(fit_scale(scores[kinds == kind], labels[kinds == kind]), 3), 3)
+            scores[kinds == kind] *= scales[kind]
+        weights = tuned.model.parts.T
+        scorer = FrameScorer(
+            names,
+            self.features,
+            columns.table(weights[:, 1:], weights[:, 0], np.float16),
+            tuple(part_of),
+            parts,
+            tuned.model.bias,
+            scales,
+        )
+        details = {"rate": tuned.best.setting, "scales": scales}
+        return Fitted(scorer, [Scores(row) for row in softmax(scores, axis=1)], details)

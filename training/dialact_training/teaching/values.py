@@ -1,0 +1,171 @@
+"""Copies of examples with other values, and other words around them.
+
+A few examples show few values. The copies teach that a value may be new, longer than any seen,
+or one of several, and that a stray word beside it is not a part of it.
+"""
+
+import random
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+import dialact_models
+from dialact.input.tokens import words_of
+from dialact.input.turn import Hypothesis, Turn
+from dialact.slots.mentions import Slots
+from dialact.slots.spans import WordClasses
+from dialact_training.data.dataset import Example, Span
+from dialact_training.teaching.typed_values import draw_value
+
+_ASIDES = Path(dialact_models.__file__).parent / "languages" / "asides.toml"
+_SWAPS_PER_EXAMPLE, _MOST_SWAPS = 8, 4_000
+_ODDITIES = 250  # so few that only a small set of examples is swayed by them
+_MOST_HIDDEN = 600
+_SYLLABLES = [
+    onset + vowel
+    for onset in [
+        "b",
+        "br",
+        "d",
+        "f",
+        "g",
+        "h",
+        "j",
+        "k",
+        "l",
+        "m",
+        "n",
+        "p",
+        "r",
+        "s",
+        "st",
+        "t",
+        "v",
+        "w",
+        "z",
+    ]
+    for vowel in "aeiou"
+]
+
+Piece = str | tuple[str, Span]  # plain text, or a value's words with its label
+
+
+def _pieces(example: Example) -> list[Piece]:
+    text, done = example.turn.hypotheses[0].said(), 0
+    pieces: list[Piece] = []
+    for span in example.spans or ():
+        pieces += text[done : span.start], (text[span.start : span.end], span)
+        done = span.end
+    return [*pieces, text[done:]]
+
+
+def _copy(source: Example, pieces: Sequence[Piece]) -> Example:
+    """Only the spans are kept true; its items serve to tell its frame."""
+    text, spans = "", []
+    for piece in pieces:
+        if not isinstance(piece, str):
+            piece, span = piece
+            spans.append(Span(span.slot, len(text), len(text) + len(piece), span.act))
+        text += piece
+    turn = Turn((Hypothesis(words_of(text), 1.0, text),), None, source.turn.context)
+    return replace(source, turn=turn, spans=tuple(spans), made_up=True)
+
+
+class _Maker:
+    def __init__(self, examples: Sequence[Example], slots: Slots, classes: WordClasses | None):
+        self._slots, self.chance = slots, random.Random(0)
+        self._words = classes.words if classes else ()
+        self._values: defaultdict[str, list[str]] = defaultdict(list)
+        for piece in (piece for example in examples for piece in _pieces(example)):
+            if not isinstance(piece, str):
+                self._values[piece[1].slot].append(piece[0])
+        self._listed: defaultdict[str, list[str]] = defaultdict(list)
+        for entry in slots.values:
+            self._listed[entry.slot] += map(" ".join, entry.said_as())
+        self._asides = tomllib.loads(_ASIDES.read_text(encoding="utf-8")).get(slots.language, {})
+
+    def new_word(self) -> str:
+        chance = self.chance
+        return "".join(chance.choices(_SYLLABLES, k=chance.randint(2, 3))) + chance.choice(
+            ["", "n", "r", "s", "l"]
+        )
+
+    def value(self, slot: str) -> str:
+        kind, chance, labelled = self._slots.kinds[slot], self.chance, self._values[slot]
+        if kind not in ("list", "text") and (chance.random() < 0.7 or not labelled):
+            return draw_value(kind, chance, self._slots.language)
+        listed = self._listed[slot] if chance.random() < 0.5 or not labelled else None
+        return chance.choice(listed or labelled or [self.new_word()])
+
+    def swapped(self, example: Example) -> Example:
+        pieces = [
+            p if isinstance(p, str) else (self.value(p[1].slot), p[1]) for p in _pieces(example)
+        ]
+        return _copy(example, pieces)
+
+    def hidden(self, example: Example) -> Example:
+        """With values that no example has, so that it tells nothing of a held-out one."""
+
+        def fresh(slot: str) -> str:
+            kind = self._slots.kinds[slot]
+            if kind in ("list", "text"):
+                return " ".join(self.new_word() for _ in range(self.chance.choice((1, 1, 2))))
+            return draw_value(kind, self.chance, self._slots.language)
+
+        return _copy(
+            example,
+            [p if isinstance(p, str) else (fresh(p[1].slot), p[1]) for p in _pieces(example)],
+        )
+
+    def odd(self, example: Example) -> Example:
+        chance, pieces = self.chance, _pieces(self.swapped(example))
+        at = 2 * chance.randrange(len(example.spans)) + 1 if example.spans else None
+        change = chance.choice(("longer", "longer", "several", "aside", "aside"))
+        piece = pieces[at] if at else ""
+        if at and not isinstance(piece, str):
+            words, span = piece
+            kind = self._slots.kinds[span.slot]
+            beside = any(p == " " for p in (pieces[at - 1], pieces[at + 1]))  # another value
+            if change == "longer" and kind in ("list", "text") and not beside:
+                parts = [words, *(self.new_word() for _ in range(chance.choice((1, 1, 2))))]
+                pieces[at] = " ".join(parts[:: chance.choice((1, -1))]), span
+                return _copy(example, pieces)
+            if change == "several" and self._asides and kind in ("list", "text"):
+                joint = f" {chance.choice(self._asides['joints'])} "
+                pieces[at + 1 : at + 1] = joint, (self.value(span.slot), span)
+                return _copy(example, pieces)
+        if self._asides:
+            opener, closer = (chance.choice(self._asides[key]) for key in ("openers", "closers"))
+            pieces = [f"{opener} " * chance.randrange(2), *pieces, f" {closer}"]
+        return _copy(example, pieces)
+
+
+def vary_values(
+    examples: Sequence[Example], slots: Slots, classes: WordClasses | None
+) -> Iterator[Example]:
+    """Copies for the span model, of examples whose values are all placed."""
+    maker = _Maker(examples, slots, classes)
+    valued = [example for example in examples if example.spans]
+    for number in range(min(_SWAPS_PER_EXAMPLE * len(valued), _MOST_SWAPS)):
+        yield maker.swapped(maker.chance.choice(valued))
+        if number % 3 == 0:  # or the copies would teach that every turn has a value
+            yield maker.swapped(maker.chance.choice(examples))
+    for _ in range(min(_ODDITIES, 4 * len(examples))):
+        yield maker.odd(maker.chance.choice(valued))
+
+
+def hide_values(examples: Sequence[Example], slots: Slots) -> list[Example]:
+    """Copies for the learner of the act."""
+    maker = _Maker((), slots, None)
+    valued = [
+        example
+        for example in examples
+        if example.turn.kind == "text"
+        and any(slots.kinds[s.slot] != "list" for s in example.spans or ())
+    ]
+    return [
+        maker.hidden(each) for each in maker.chance.sample(valued, min(len(valued), _MOST_HIDDEN))
+    ]
