@@ -16,10 +16,10 @@ import uvloop
 
 from dialact.errors import DialactError
 from dialact.service.http.answers import Answerer
+from dialact.service.http.app import App
 from dialact.service.http.connection import Connection
 from dialact.service.http.documents.pages import document_routes
 from dialact.service.http.endpoints import api_routes
-from dialact.service.http.gateway import create_app
 from dialact.service.http.tokens import admin_token
 from dialact.service.model.swaps import LiveModel
 from dialact.service.model.watching import watch
@@ -86,7 +86,7 @@ def _work(shared: _Shared, worker: int = 0, heartbeat: Heartbeat | None = None) 
     answerer = Answerer(metrics, recorder)
     routes = api_routes(model, answerer, metrics, token, stopping=lambda: server.should_exit)
     config = uvicorn.Config(
-        create_app(routes | document_routes(settings.root_path), metrics, settings),
+        App(routes | document_routes(settings.root_path), metrics, settings),
         http=Connection,
         ws="none",
         lifespan="off",

@@ -6,9 +6,10 @@ from msgspec import Struct
 
 
 class Call(Struct, frozen=True, gc=False):
-    body: bytes
+    path: str
     query: bytes
     headers: dict[bytes, bytes]
+    body: bytes
     request_id: str
 
 

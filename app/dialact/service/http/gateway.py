@@ -1,17 +1,18 @@
-"""What every request passes through: its id, body limits, route, errors, metrics and log line."""
+"""What every request passes through: its id, body limits, errors, metrics and log line."""
 
 import itertools
 import logging
 import re
 import secrets
+from collections.abc import Awaitable, Callable
 from time import perf_counter
-from urllib.parse import quote
 
+from msgspec import Struct
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from dialact.service.http.bodies import BodyReader, DisconnectedError, linger
-from dialact.service.http.calls import Call, Endpoint, Reply, Routes
-from dialact.service.http.connection import has_arrived, in_turn
+from dialact.service.http.calls import Call, Endpoint, Reply
+from dialact.service.http.connection import has_arrived
 from dialact.service.problems import CODES, HTTPError, http_error
 from dialact.service.processes.logs import log
 from dialact.service.processes.metrics import ROUTES, Metrics
@@ -20,24 +21,18 @@ from dialact.service.settings import Settings
 _SAFE_ID = re.compile(rb"[\w.:=-]{1,128}")
 
 
-def create_app(routes: Routes, metrics: Metrics, settings: Settings) -> ASGIApp:
-    app: ASGIApp = Gateway(routes, metrics, settings).answer
-    if settings.cors:
-        from starlette.middleware.cors import CORSMiddleware
+class _Guarded(Struct):
+    answer: Callable[["_Guarded", Scope, Receive, Send], Awaitable[None]]
+    route: str  # as the metrics name it
+    methods: tuple[str, ...]  # any, if empty
+    endpoint: Endpoint
 
-        app = CORSMiddleware(
-            app,
-            allow_origins=settings.cors,
-            allow_methods=("GET", "POST"),
-            allow_headers=("*",),
-            expose_headers=("x-request-id", "server-timing"),
-        )
-    return in_turn(app)
+    def __call__(self, scope: Scope, receive: Receive, send: Send) -> Awaitable[None]:
+        return self.answer(self, scope, receive, send)
 
 
 class Gateway:
-    def __init__(self, routes: Routes, metrics: Metrics, settings: Settings) -> None:
-        self._routes = routes
+    def __init__(self, metrics: Metrics, settings: Settings) -> None:
         self._root = settings.root_path
         self._log_all = settings.access_log
         self._metrics = metrics
@@ -45,11 +40,14 @@ class Gateway:
         self._id_prefix = secrets.token_hex(6)
         self._serials = itertools.count()
 
-    async def answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+    def guard(self, path: str, method: str | None, endpoint: Endpoint) -> ASGIApp:
+        """The endpoint as a plain ASGI app, which needs no request or response object."""
+        methods = ("GET", "HEAD") if method == "GET" else (method,) if method else ()
+        return _Guarded(self._answer, path if path in ROUTES else "other", methods, endpoint)
+
+    async def _answer(self, target: _Guarded, scope: Scope, receive: Receive, send: Send) -> None:
         started = perf_counter()
-        headers, path, body, failure = dict(scope["headers"]), scope["path"], b"", None
-        if path not in self._routes:  # a proxy may strip its prefix, or pass it on
-            path = path.removeprefix(self._root)
+        headers, body, failure = dict(scope["headers"]), b"", None
         given = headers.get(b"x-request-id")
         if given and _SAFE_ID.fullmatch(given):
             request_id = given.decode()
@@ -57,8 +55,11 @@ class Gateway:
             request_id = f"{self._id_prefix}-{next(self._serials):x}"
         try:
             body = await self._bodies.read(receive, headers, has_arrived(scope))
-            call = Call(body, scope["query_string"], headers, request_id)
-            reply = await self._endpoint(scope["method"], path)(call)
+            if target.methods and scope["method"] not in target.methods:
+                advice = f"method not allowed; {self._root}/docs lists the endpoints"
+                raise HTTPError(405, advice, headers={"allow": ", ".join(target.methods)})
+            call = Call(scope["path"], scope["query_string"], headers, body, request_id)
+            reply = await target.endpoint(call)
         except DisconnectedError:
             return
         except Exception as error:
@@ -68,7 +69,7 @@ class Gateway:
             self._bodies.release(body)
 
         # Before the answer is sent, so that a caller's next scrape includes it.
-        route, seconds = path if path in ROUTES else "other", perf_counter() - started
+        route, seconds = target.route, perf_counter() - started
         self._metrics.count_request(route, reply.status, seconds)
         if failure or self._log_all:
             _log_request(route, reply.status, request_id, seconds, failure)
@@ -88,21 +89,6 @@ class Gateway:
         if closing:
             await linger(receive)
             await send({"type": "http.response.body"})
-
-    def _endpoint(self, method: str, path: str) -> Endpoint:
-        if not path:
-            return self._add_slash
-        if path not in self._routes:
-            raise HTTPError(404, f"not found; {self._root}/docs lists the endpoints")
-        allowed, endpoint = self._routes[path]
-        if method != allowed and (method, allowed) != ("HEAD", "GET"):
-            advice = f"method not allowed; {self._root}/docs lists the endpoints"
-            raise HTTPError(405, advice, headers={"allow": allowed})
-        return endpoint
-
-    async def _add_slash(self, call: Call) -> Reply:
-        """The page's relative links need it."""
-        return Reply(b"", b"text/plain", {"location": quote(f"{self._root}/")}, status=308)
 
 
 def _log_request(
