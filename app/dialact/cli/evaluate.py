@@ -30,6 +30,9 @@ def evaluate(
     ] = None,
     text_column: Annotated[str | None, typer.Option(help="The column of the turns.")] = None,
     label_column: Annotated[str | None, typer.Option(help="The column of the labels.")] = None,
+    language: Annotated[
+        str | None, typer.Option(help="Which language of a Dialogflow export to read.")
+    ] = None,
 ) -> None:
     """Score a model on labelled turns, just as the service would answer them."""
     from dialact_training.data.corpora import load_sources
@@ -46,7 +49,9 @@ def evaluate(
         check_writable(errors)
     classifier = Classifier.load(model, threshold=threshold)
     rival = Classifier.load(against) if against else None
-    examples = load_sources(data, "test", text_column=text_column, label_column=label_column).train
+    examples = load_sources(
+        data, "test", text_column=text_column, label_column=label_column, language=language
+    ).train
     outcomes = answer(classifier, examples)
     figures, comparison, runs = measure(outcomes), None, {model: outcomes}
     if against and rival:
