@@ -121,7 +121,7 @@ def models(names):
     """(title, model, inputs) triples."""
     for name in bundled_models():
         if name in names:
-            yield f"`{name}`", name, inputs()
+            yield name, name, inputs()
     for name, task in TASKS.items():
         if name in names:
             yield task.title, task.model(), text_inputs(task)
@@ -137,7 +137,7 @@ def main():
             for kind, turns in kinds:
                 cells = *microseconds(model, service, turns), *other_callers(service, turns)
                 rows.append((title, kind, *cells))
-    ways = ("Python, µs", "HTTP", "HTTP batch", "Command line", "`/model/parse`", "`asr=twilio`")
+    ways = ("Python, µs", "HTTP", "HTTP batch", "Command line", "As Rasa", "As Twilio")
     print(table(("Model", "Turn", *ways), rows), "\n")
     if "commands" in names:
         time_commands()
