@@ -1,23 +1,26 @@
-"""Remembers a function of a string, in bounded memory."""
+"""Remembers a function of a string or a number, in bounded memory."""
 
 from collections.abc import Callable
 from typing import TypeVar
 
-T = TypeVar("T")
+Key = TypeVar("Key", bound=str | int)
+Value = TypeVar("Value")
 
 
-class Memo(dict[str, T]):
+class Memo(dict[Key, Value]):
     """A hit costs one dict lookup. Unlike `lru_cache`, it does not hold on to long strings."""
 
-    def __init__(self, function: Callable[[str], T], longest: int = 48, most: int = 20_000) -> None:
+    def __init__(
+        self, function: Callable[[Key], Value], longest: int = 48, most: int = 20_000
+    ) -> None:
         self._function = function
         self._longest = longest
         self._most = most
 
-    def __missing__(self, text: str) -> T:
-        value = self._function(text)
-        if len(text) <= self._longest:
+    def __missing__(self, key: Key) -> Value:
+        value = self._function(key)
+        if not isinstance(key, str) or len(key) <= self._longest:
             if len(self) >= self._most:
                 self.clear()
-            self[text] = value
+            self[key] = value
         return value

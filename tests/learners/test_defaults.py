@@ -4,7 +4,6 @@ import random
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from scipy.special import softmax
 
 from dialact import Classifier
 from dialact.artifact import pack
@@ -13,7 +12,6 @@ from dialact.features import FeatureSettings
 from dialact.input.intake import turn_of
 from dialact.input.request import Request
 from dialact_training.data.readers import read_labelled
-from dialact_training.fitting.acts import Labelled
 from dialact_training.fitting.matrix import fit_matrix
 from dialact_training.learners.defaults import default_learner
 from dialact_training.learners.dropout import Dropout
@@ -83,7 +81,7 @@ def test_many_classes_are_told_apart_within_the_limit_on_weights(data_of):
     frames = ("please {}", "i want {}", "{} now")
     data = data_of({name: [frame.format(name) for frame in frames] for name in names})
     model = fit(data, Dropout(inverse_step=0.5, max_weights=5000))
-    assert 4000 < model.card.nonzero_weights <= 5000 + 150  # each act also has its bias
+    assert 4000 < model.card.nonzero_weights <= 5000 + 151  # each output also has its bias
     assert [model.classify(f"give me {name}").act for name in names] == names
 
 
@@ -100,12 +98,10 @@ def test_without_dropout_or_margin_the_fit_is_maximum_likelihood(data_of):
         for _ in range(count)
     ]
     data = data_of(lines)
-    learner = Dropout(features=FeatureSettings(("best_words",)), rate=0)
-    columns, matrix = fit_matrix([example.turn for example in data.train], learner.features)
-    # The margin shrinks with the step, so a short step all but removes it.
-    rows = Labelled(matrix, data.labels(data.train), np.arange(3))
-    (model,) = learner.fitter(columns)(rows, [100.0])
-    probs = softmax(model.scores(matrix[[0, -1]]), axis=1)
+    # The margin shrinks with the step, so a large alpha all but removes it.
+    learner = Dropout(features=FeatureSettings(("best_words",)), rate=0, inverse_step=100.0)
+    scorer = learner.fit(replace(data, dev=data.train)).scorer
+    probs = np.array([scorer.score(turn_of(Request(text))).acts for text in counts])
     assert probs == pytest.approx(np.array(list(counts.values())) / 1000, abs=0.01)
 
 

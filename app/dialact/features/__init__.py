@@ -1,5 +1,6 @@
 """Each feature set, defined once for training and serving."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -16,9 +17,18 @@ from dialact.features import (
 )
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
+from dialact.input.tokens import Words
 from dialact.input.turn import Turn
 
-__all__ = ["FEATURE_SETS", "FeatureSettings", "Vocabulary", "check_sets", "extract"]
+__all__ = [
+    "FEATURE_SETS",
+    "ROOT",
+    "FeatureSettings",
+    "Vocabulary",
+    "check_sets",
+    "extract",
+    "length_factor",
+]
 
 _TYPICAL_LETTERS = 40
 _SPARE_LETTERS = 5
@@ -78,6 +88,10 @@ def extract(
     elif settings.scaling == "presence":
         np.minimum(values, 1.0, out=values)
     if settings.per_length:
-        # Unknown words count too, so they weaken the evidence of the known ones.
-        values *= (_TYPICAL_LETTERS / (_SPARE_LETTERS + sum(map(len, turn.words)))) ** 0.5
+        values *= length_factor(turn.words)
     return nodes, values
+
+
+def length_factor(words: Words) -> float:
+    """What `per_length` multiplies by. Unknown words count too, and so weaken the known ones."""
+    return math.sqrt(_TYPICAL_LETTERS / (_SPARE_LETTERS + len("".join(words))))

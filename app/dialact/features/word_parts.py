@@ -1,5 +1,7 @@
 """Features that survive inflection, misspelling, word order and scripts without spaces."""
 
+from collections.abc import Mapping
+
 from dialact.features.hypotheses import weighted_hypotheses, word_counts
 from dialact.features.settings import FeatureSettings
 from dialact.features.vocabulary import Tally
@@ -7,13 +9,26 @@ from dialact.input.turn import Turn
 
 _LONGEST_RUN = 4  # characters
 _STEM = 4  # characters
+_LONGEST_ENDING = 5  # characters
 _REACH = 6  # words
 
 
 def characters(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """Runs of characters within a word, with `_` for its two ends."""
     for word, count in word_counts(weighted_hypotheses(turn, settings)).items():
-        tally.add_ngrams(f"_{word}_", count, _LONGEST_RUN)
+        add_characters(word, count, tally)
+
+
+def add_characters(word: str, count: float, tally: Tally) -> None:
+    tally.add_ngrams(f"_{word}_", count, _LONGEST_RUN)
+
+
+def find_stem(word: str, listed: Mapping[str, int]) -> int | None:
+    """The number of a listed word, or else of its longest listed start, as "refund" of "refunded"."""
+    for end in range(len(word), max(min(len(word), _STEM), len(word) - _LONGEST_ENDING) - 1, -1):
+        if (number := listed.get(word[:end])) is not None:
+            return number
+    return None
 
 
 def stem_pairs(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:

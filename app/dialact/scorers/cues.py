@@ -22,7 +22,7 @@ class CueScorer(LinearScorer, tag="cue_phrases"):
 
     @cached_property
     def _strengths(self) -> NDArray[np.float32]:
-        strengths: NDArray[np.float32] = self.weights.dense.max(axis=1)
+        strengths: NDArray[np.float32] = self.weights.rows(range(len(self.weights.tokens))).max(1)
         return strengths
 
     def _cue(self, turn: Turn) -> tuple[NDArray[np.intp], Floats]:

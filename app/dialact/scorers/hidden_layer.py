@@ -39,7 +39,7 @@ class HiddenLayerScorer(Scorer, tag="neural"):
         nodes, values = extract(turn, self.features, vocabulary)
         active = self.weights.scores(nodes, values)[: len(self.outward)] > 0
         slopes = np.r_[active * self.outward[:, act], np.arange(len(self.acts)) == act]
-        weights = self.weights.dense[np.r_[0, nodes]] @ slopes
+        weights = self.weights.rows(np.r_[0, nodes]) @ slopes
         names = ["bias", *map(vocabulary.name, nodes.tolist())]
         factors = zip(names, [1.0, *values.tolist()], weights.tolist(), strict=True)
         return (evidence_for(self.acts[act], factors),)

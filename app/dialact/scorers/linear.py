@@ -1,39 +1,114 @@
 """A linear model of the act."""
 
-from typing import Literal
+import math
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, Literal
 
 import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
 
-from dialact.features import FeatureSettings, check_sets, extract
+from dialact.features import FeatureSettings, check_sets, extract, length_factor
+from dialact.features.hypotheses import weighted_hypotheses, word_counts
 from dialact.input.turn import Turn
 from dialact.result import Evidence
-from dialact.scorers.base import Scorer, Scores, evidence_for, softmax
+from dialact.scorers import word_rows
+from dialact.scorers.base import Floats, Scorer, Scores, evidence_for
+from dialact.scorers.vectors import WordVectors
 from dialact.scorers.weights import WeightTable
 
 
-class LinearScorer(Scorer, tag="linear"):
+def act_probabilities(scores: Floats, foreign: float = -math.inf) -> Floats:
+    """The softmax, less the chance of a foreign request, which is spread evenly over the acts.
+
+    `foreign` is that chance's log odds. So no act is likely then, and their order is the same.
+    """
+    chance = 0.5 + 0.5 * math.tanh(foreign / 2)
+    # `max` and `sum` go through Python wrappers that take longer than the work.
+    odds: Floats = np.exp(scores - scores.item(scores.argmax()))
+    odds *= max(1 - chance, 1e-6) / np.add.reduce(odds)
+    if chance:
+        odds += min(chance, 1 - 1e-6) / len(odds)
+    return odds
+
+
+class LinearScorer(Scorer, tag="linear", omit_defaults=True):
     """One weighted sum for each act. Calibration is already multiplied into the weights."""
 
     features: FeatureSettings
     weights: WeightTable
     # "sigmoid" is for one-against-the-rest models: each act's sigmoid, scaled to sum to 1.
     link: Literal["softmax", "sigmoid"] = "softmax"
+    vectors: WordVectors | None = None
+    scoped: bool = False  # whether one more, last sum is the log odds of a foreign request
 
     def __post_init__(self) -> None:
         check_sets(self.features)
-        if self.weights.outputs != len(self.acts):
+        if self.weights.outputs != len(self.acts) + self.scoped:
             raise ValueError("the weights do not have one column for each act")
+        if self.vectors and self.vectors.basis.shape[1] != self.weights.outputs:
+            raise ValueError("the word vectors do not have one column for each act")
+
+    @cached_property
+    def _word_rows(self) -> word_rows.WordRows | None:
+        if not word_rows.adds_up(self.features):
+            return None
+        return word_rows.WordRows(self.weights, self.features.sets, self.vectors)
+
+    @cached_property
+    def _other_features(self) -> FeatureSettings:
+        others = [name for name in self.features.sets if name not in word_rows.SETS]
+        return replace(self.features, sets=tuple(others))
 
     def score(self, turn: Turn) -> Scores:
-        scores = self.weights.scores(*extract(turn, self.features, self.weights.vocabulary))
-        return Scores(softmax(-np.logaddexp(0, -scores) if self.link == "sigmoid" else scores))
+        scores, foreign = self._sums(turn), -math.inf
+        if self.scoped:
+            scores, foreign = scores[:-1], scores.item(-1)
+        if self.link == "sigmoid":
+            scores = -np.logaddexp(0, -scores)
+        return Scores(act_probabilities(scores, foreign))
+
+    def _sums(self, turn: Turn) -> Floats:
+        table, rows, hypotheses = self.weights, self._word_rows, turn.hypotheses
+        size = len(hypotheses[0].words)
+        if len(hypotheses) > 1:
+            hypotheses = hypotheses[: self.features.depth]
+            size = sum([len(hypothesis.words) for hypothesis in hypotheses])
+        if rows is None or size > word_rows.MOST_WORDS:
+            sums = table.scores(*extract(turn, self.features, table.vocabulary))
+            for _, count, row in self._meanings(turn):
+                sums += count * row
+            return sums
+        sums = rows.sums(hypotheses).astype(np.float64)
+        if self.features.per_length:
+            sums *= length_factor(hypotheses[0].words)
+        sums += table.bias
+        if self._other_features.sets:
+            sums += table.sums(*extract(turn, self._other_features, table.vocabulary))
+        return sums
+
+    def _meanings(self, turn: Turn) -> Iterator[tuple[str, float, NDArray[Any]]]:
+        """Each word that has a vector, with its value and its weights."""
+        if self.vectors:
+            factor = length_factor(turn.words) if self.features.per_length else 1.0
+            for word, count in word_counts(weighted_hypotheses(turn, self.features)).items():
+                if (row := self.vectors.row(word)) is not None:
+                    yield word, factor * count, row
 
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
         nodes, values = extract(turn, self.features, self.weights.vocabulary)
-        return (evidence_for(self.acts[act], self.weights.factors(nodes, values, act)),)
+        factors = [*self.weights.factors(nodes, values, act)]
+        for word, value, row in self._meanings(turn):
+            factors.append((f"meaning: {word}", value, row.item(act)))
+        return (evidence_for(self.acts[act], factors),)
 
     def feature_sets(self) -> tuple[str, ...]:
-        return self.features.sets
+        return (*self.features.sets, "meaning") if self.vectors else self.features.sets
 
     def nonzero_weights(self) -> int:
-        return len(self.weights.values)
+        stored = (self.vectors.codes, self.vectors.basis) if self.vectors else ()
+        return len(self.weights.values) + sum(int(np.count_nonzero(array)) for array in stored)
+
+    def words(self) -> Iterable[str]:
+        return self.vectors.words if self.vectors else ()

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from dialact.features import Vocabulary
+from dialact.features import ROOT, Vocabulary
 from dialact.scorers.base import Floats
 
-# The table is dense in memory, where one gather and one product score a turn.
-MAX_CELLS = 2**28
 MAX_WEIGHT = 1e9
-_PIECE = 8192
+_MOST_OUTPUTS = 2**20
+# A dense copy is faster to read. It is made if it is small, or at most a few times the weights.
+_SMALL = 2**22  # cells
+_CELLS_PER_WEIGHT = 4
 
 
 def check_array(name: str, array: NDArray[Any], shape: tuple[int, ...], below: int = 0) -> None:
@@ -38,8 +39,8 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         nodes = len(self.tokens)
-        if not 0 < nodes * self.outputs <= MAX_CELLS:
-            raise ValueError(f"a weight table must have between 1 and {MAX_CELLS} cells")
+        if not nodes or not 0 < self.outputs <= _MOST_OUTPUTS:
+            raise ValueError(f"a weight table must have a row, and 1 to {_MOST_OUTPUTS} outputs")
         check_array("parents", self.parents, (nodes,), below=nodes)
         if (self.parents[1:] >= np.arange(1, nodes)).any():
             raise ValueError("a feature comes before its prefix")
@@ -52,30 +53,66 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return Vocabulary(self.parents.tolist(), self.tokens)
 
     @cached_property
-    def dense(self) -> NDArray[np.float32]:
-        table = np.zeros((len(self.tokens), self.outputs), np.float32)
-        rows = np.repeat(np.arange(len(table)), self.row_sizes.astype(np.intp))
-        # In pieces, as each holds the GIL while a service is answering with its old model.
-        for start in range(0, len(rows), _PIECE):
-            piece = slice(start, start + _PIECE)
-            table[rows[piece], self.columns[piece]] = self.values[piece]
-        return table
+    def _starts(self) -> NDArray[np.intp]:
+        """Where each row's weights start, and where the last row's end."""
+        return np.concatenate([[0], self.row_sizes.astype(np.intp).cumsum()])
 
     @cached_property
-    def _bias(self) -> Floats:
-        return np.array(self.dense[0], np.float64)
+    def _dense(self) -> NDArray[np.float32] | None:
+        if len(self.tokens) * self.outputs > max(_SMALL, _CELLS_PER_WEIGHT * len(self.values)):
+            return None
+        return self._spread(np.arange(len(self.tokens)))
+
+    @cached_property
+    def bias(self) -> Floats:
+        return self.row(ROOT).astype(np.float64)
+
+    def _entries(self, nodes: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """For each stored weight of `nodes`: which of them has it, and where it is stored."""
+        starts = self._starts[nodes]
+        sizes = self._starts[nodes + 1] - starts
+        owners = np.arange(len(nodes)).repeat(sizes)
+        return owners, np.arange(len(owners)) + (starts + sizes - sizes.cumsum())[owners]
+
+    def _spread(self, nodes: NDArray[np.intp]) -> NDArray[np.float32]:
+        owners, places = self._entries(nodes)
+        rows = np.zeros((len(nodes), self.outputs), np.float32)
+        rows[owners, self.columns[places]] = self.values[places]
+        return rows
+
+    def rows(self, nodes: ArrayLike) -> NDArray[np.float32]:
+        """The weights of some nodes, as (nodes, outputs)."""
+        nodes, dense = np.asarray(nodes, np.intp), self._dense
+        return self._spread(nodes) if dense is None else dense.take(nodes, axis=0)
+
+    def row(self, node: int) -> NDArray[np.float32]:
+        stored = slice(self._starts.item(node), self._starts.item(node + 1))
+        row = np.zeros(self.outputs, np.float32)
+        row.put(self.columns[stored], self.values[stored])
+        return row
+
+    def sums(self, nodes: NDArray[np.intp], values: Floats) -> Floats:
+        """Each output's weighted sum of the nodes' values, without the bias."""
+        if (dense := self._dense) is not None:
+            sums: Floats = values.dot(dense.take(nodes, axis=0))
+            return sums
+        owners, places = self._entries(nodes)
+        products = values[owners] * self.values[places]
+        columns = self.columns[places].astype(np.intp)
+        return np.bincount(columns, products, self.outputs).astype(np.float64, copy=False)
 
     def scores(self, nodes: NDArray[np.intp], values: Floats) -> Floats:
-        scores: Floats = values.dot(self.dense.take(nodes, axis=0))
-        scores += self._bias
+        scores = self.sums(nodes, values)
+        scores += self.bias
         return scores
 
     def factors(
         self, nodes: NDArray[np.intp], values: Floats, output: int
     ) -> Iterator[tuple[str, float, float]]:
         """The (feature, value, weight) factors of one output's score."""
-        yield "bias", 1.0, float(self.dense[0, output])
-        weights = self.dense[nodes, output].tolist()
-        for node, value, weight in zip(nodes.tolist(), values.tolist(), weights, strict=True):
+        yield "bias", 1.0, self.bias.item(output)
+        owners, places = self._entries(nodes)
+        found = self.columns[places] == output
+        for owner, weight in zip(owners[found], self.values[places[found]].tolist(), strict=True):
             if weight:
-                yield self.vocabulary.name(node), value, weight
+                yield self.vocabulary.name(nodes.item(owner)), values.item(owner), weight

@@ -1,4 +1,4 @@
-"""A log-linear model of the act for many acts with few examples each, as in sets of intents.
+"""Fits the user's own labels, for many acts with few examples each.
 
 In place of a penalty, each step hides most of an example's features (Wager, Wang and Liang 2013)
 and handicaps its true act by a margin (Gimpel and Smith 2010). So the weight spreads over all
@@ -6,43 +6,34 @@ that a sentence says, where a sparse model would lean on one keyword.
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import Annotated, Any
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from msgspec import Meta, field
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
-from dialact.features import FeatureSettings
 from dialact.scorers.base import Floats
 from dialact_training.data.dataset import Indices
-from dialact_training.fitting.acts import Candidate, Fitter, Labelled
-from dialact_training.fitting.matrix import Columns
-from dialact_training.learners.base import ActLearner
+from dialact_training.fitting.calibration import calibrated_loss
+from dialact_training.fitting.frame import Task
+from dialact_training.learners.dropout.blend import judges
+from dialact_training.learners.dropout.model import Model, Singles, commonest
 from dialact_training.solver.compiled import compiled
 
-TEXT_FEATURES = FeatureSettings(
-    ("nbest_words", "characters", "stem_pairs", "edges"), order=2, per_length=True
-)
-
-# One over the length of the first step. The margin grows with the step.
-_INVERSE_STEPS = (2.0, 0.5, 0.125)
 _MARGIN_PER_STEP = 1.5
 _STEPS = 200_000
 _LEAST_PASSES, _MOST_PASSES = 8, 150
 _RARITY_POWER = 0.7  # of the inverse document frequency
 _BIAS = 0.3  # the value of the constant feature, beside rows whose mean square is 1
 _SET_WEIGHTS = {  # the others have 1
+    "bounded_words": 1.15,
     "characters": 1.4,
     "stem_pairs": 1.2,
     "edges": 0.3,
     "timing": 0.3,
     "previous_words": 0.3,
 }
-_MOST_FEATURES = 50_000  # bounds the served table, which is dense in memory
-
-Singles = NDArray[np.float32]
 
 
 @compiled
@@ -94,62 +85,37 @@ def _column_scales(matrix: csr_array, names: NDArray[np.str_]) -> Floats:
     return scales
 
 
-def _strongest(sizes: NDArray[Any], count: int) -> NDArray[np.bool_]:
-    """Marks the `count` largest, less any tied with the next."""
-    cut = np.partition(sizes, -count - 1, axis=None)[-count - 1] if sizes.size > count else 0
-    return np.asarray(sizes > cut)
+@dataclass
+class Descent(Task[float, Model]):
+    """Its setting is one over the length of the first step. The margin grows with the step."""
 
+    matrix: csr_array  # (turns, nodes)
+    sets: NDArray[np.str_]  # of each node
+    labels: Indices
+    real: NDArray[np.bool_]  # the turns that are not made up
+    acts: int
+    rate: float  # the share of features that a step hides
+    min_count: int = 1
+    max_weights: int | None = None
 
-class Dropout(ActLearner, tag="dropout", kw_only=True):
-    features: FeatureSettings = TEXT_FEATURES
-    min_count: Annotated[int, Meta(ge=1)] = 1  # of turns in which a feature must occur
-    # Tuned if absent. Recipes call it alpha, since it restrains the weights as a penalty would.
-    inverse_step: Annotated[float, Meta(gt=0, le=1e6)] | None = field(default=None, name="alpha")
-    rate: Annotated[float, Meta(ge=0, le=0.95)] = 0.65  # the share of features hidden in a step
-    max_weights: Annotated[int, Meta(ge=1)] = 600_000  # the smallest of any more are dropped
-
-    tuned = "alpha"
-    by_log_loss = True
-
-    def feature_settings(self) -> FeatureSettings:
-        return self.features
-
-    def least_count(self, turns: int) -> int:
-        return self.min_count
-
-    def settings(self) -> Sequence[float]:
-        return _INVERSE_STEPS if self.inverse_step is None else (self.inverse_step,)
-
-    def fitter(self, columns: Columns) -> Fitter:
-        return partial(self._fits, np.array(columns.feature_sets()))
-
-    def _fits(
-        self, names: NDArray[np.str_], rows: Labelled, inverse_steps: Sequence[float]
-    ) -> Iterator[Candidate]:
-        matrix, labels, acts = rows
-        scales = _column_scales(matrix, names)
-        used = np.flatnonzero(scales)
-        constant = csr_array(np.full((len(labels), 1), _BIAS))
-        scaled = hstack([matrix[:, used] * scales[used], constant], "csr", np.float32)
-        occurrences = np.bincount(scaled.indices)[:-1]
-
-        def model(inverse_step: float) -> Candidate:
-            fitted = self._fit(scaled, labels, 1 / inverse_step)
-            influence = np.square(fitted[:-1]).sum(axis=1) * np.sqrt(occurrences)
-            kept = np.flatnonzero(_strongest(influence, _MOST_FEATURES))
-            bias, fitted = _BIAS * fitted[-1], fitted[kept]
-            fitted *= _strongest(np.abs(fitted), self.max_weights)
+    def fit(self, rows: Indices, settings: Sequence[float]) -> Iterator[Model]:
+        matrix = self.matrix[rows]
+        nodes = commonest(matrix, self.min_count, self.acts)
+        matrix = matrix[:, nodes]
+        scales = _column_scales(matrix, self.sets[nodes])
+        constant = csr_array(np.full((len(rows), 1), _BIAS))
+        scaled = hstack([matrix * scales, constant], "csr", np.float32)
+        for inverse_step in settings:
+            weights = self._fit(scaled, self.labels[rows], 1 / inverse_step)
             # Folding the scales into the weights leaves serving nothing to do but count.
-            fitted *= scales[used[kept], None]
-            weights: NDArray[Any] = np.zeros((len(scales), len(acts)), np.float32)
-            weights[used[kept]] = fitted
-            return Candidate(weights, bias)
-
-        return map(model, inverse_steps)
+            weights[:-1] *= scales[:, None]
+            yield Model.of(
+                weights[:-1], _BIAS * weights[-1], nodes, self.matrix[rows], self.max_weights
+            )
 
     def _fit(self, matrix: csr_array, labels: Indices, step: float) -> Singles:
         """Stochastic gradient descent, with a step that shrinks to nothing."""
-        weights = np.zeros((matrix.shape[1], labels.max() + 1), np.float32)
+        weights = np.zeros((matrix.shape[1], self.acts), np.float32)
         passes = min(max(_STEPS // len(labels), _LEAST_PASSES), _MOST_PASSES)
         random, keep = np.random.default_rng(0), 1 - self.rate
         for done in range(passes):
@@ -165,3 +131,11 @@ class Dropout(ActLearner, tag="dropout", kw_only=True):
                 _MARGIN_PER_STEP * step,
             )
         return weights
+
+    def score(self, model: Model, rows: Indices) -> Singles:
+        return model.scores(self.matrix[rows])
+
+    def loss(self, scores: Singles, rows: Indices) -> float:
+        judged = judges(self.real[rows], self.acts)
+        loss = calibrated_loss(scores[judged].astype(float), self.labels[rows[judged]])
+        return loss * len(rows) / max(len(judged), 1)

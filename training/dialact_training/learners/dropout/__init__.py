@@ -1,0 +1,155 @@
+"""The default model of the act for typed text: two linear models, added into one.
+
+`descent` fits the user's labels, with every feature. `student` learns words and word pairs from
+made-up sentences: their acts, if there is a teacher, and whether they are foreign. `blend` weighs
+the two on held-out turns.
+"""
+
+import logging
+from contextlib import nullcontext
+from typing import Annotated
+
+import numpy as np
+from joblib import parallel_config
+from msgspec import Meta, field
+from msgspec.structs import replace
+from scipy.sparse import csr_array, hstack
+from threadpoolctl import threadpool_limits
+
+from dialact.errors import DataError
+from dialact.features import FeatureSettings, check_sets, extract
+from dialact.input.turn import Hypothesis, Turn
+from dialact.scorers import Scores
+from dialact.scorers.linear import LinearScorer, act_probabilities
+from dialact_training.data.dataset import Dataset
+from dialact_training.fitting.frame import tune
+from dialact_training.fitting.matrix import Columns, GrowingVocabulary, stack_rows
+from dialact_training.learners.base import Fitted, Learner
+from dialact_training.learners.dropout.blend import Blend, fit_blend, judges, scope_offset
+from dialact_training.learners.dropout.descent import Descent
+from dialact_training.learners.dropout.model import Model, pruned
+from dialact_training.learners.dropout.student import Counted, Student
+from dialact_training.learners.dropout.words import Meanings
+from dialact_training.progress import progress
+from dialact_training.teaching.teacher.lessons import Lessons, prepare_lessons
+
+# Plain counts of these add up word by word, which makes them the fastest to serve.
+TEXT_FEATURES = FeatureSettings(
+    ("bounded_words", "characters"), order=2, scaling="count", per_length=True
+)
+
+_INVERSE_STEPS = (2.0, 0.5, 0.125)
+_LARGE = 10_000_000  # turns times acts, beyond which one step is tried, on one fold at a time
+_WORD_SETS = ("bounded_words", "best_words", "nbest_words")  # the student's
+
+_log = logging.getLogger(__name__)
+
+
+class Dropout(Learner, tag="dropout", kw_only=True):
+    features: FeatureSettings = TEXT_FEATURES
+    min_count: Annotated[int, Meta(ge=1)] = 1  # of turns in which a feature must occur
+    # Tuned if absent. Recipes call it alpha, since it restrains the weights as a penalty would.
+    inverse_step: Annotated[float, Meta(gt=0, le=1e6)] | None = field(default=None, name="alpha")
+    rate: Annotated[float, Meta(ge=0, le=0.95)] = 0.65  # the share of features hidden in a step
+    max_weights: Annotated[int, Meta(ge=1)] = 600_000  # the smallest of any more are dropped
+
+    def fit(self, data: Dataset) -> Fitted:
+        try:
+            check_sets(self.features)
+        except ValueError as error:
+            raise DataError(str(error)) from None
+        if data.unlabelled and not data.teacher:
+            _log.warning("The unlabelled turns are not used, as there is no teacher to label them.")
+        lessons, meanings, acts = prepare_lessons(data), Meanings(data.teacher), len(data.acts)
+        vocabulary = GrowingVocabulary()
+        descent, student = self._tasks(data, lessons, meanings, vocabulary)
+
+        large = len(data.train) * acts > _LARGE
+        steps = _INVERSE_STEPS[1:2] if large else _INVERSE_STEPS
+        steps = (self.inverse_step,) if self.inverse_step else steps
+        # Folds run side by side, so threads within a product would only get in their way.
+        with threadpool_limits(1), parallel_config("sequential") if large else nullcontext():
+            own = tune(descent, steps, data, stop_early=True)
+            taught = tune(student, [None], data)
+
+        real = np.array([not example.made_up for example in data.held_out])
+        judged, foreign = judges(real, acts), taught.best.scores[:, -1]
+        scores, more = own.best.scores, taught.best.scores[:, :-1]
+        labels = data.labels(data.held_out)[judged]
+        blend = fit_blend(scores[judged], more[judged] if more.size else None, labels)
+        offset = scope_offset(foreign[judges(real, 1)], len(lessons.labels) / acts)
+        scores *= blend.own
+        if more.size:
+            scores += blend.taught * more
+        for row, odds in zip(scores, (foreign + offset).tolist(), strict=True):
+            row[:] = act_probabilities(row.astype(float), odds)
+
+        model = self._added(own.model, taught.model, blend, offset)
+        assert model.meaning is not None
+        nodes = np.flatnonzero(np.diff(model.weights.indptr))
+        weights = model.weights[nodes].toarray().astype(np.float16)
+        table = Columns(vocabulary, nodes).table(weights.T, model.bias, np.float16)
+        vectors = meanings.export(model.meaning)
+        details = {
+            "alpha": own.best.setting,
+            "features": len(nodes),
+            "trials": [{"alpha": t.setting, "loss": round(t.loss, 4)} for t in own.trials],
+            "teacher_share": blend.share,
+            "made_up_sentences": len(lessons.sentences) - len(lessons.labels),
+        }
+        scorer = LinearScorer(data.acts, self.features, table, vectors=vectors, scoped=True)
+        return Fitted(scorer, [Scores(row) for row in scores], details)
+
+    def _tasks(
+        self, data: Dataset, lessons: Lessons, meanings: Meanings, vocabulary: GrowingVocabulary
+    ) -> tuple[Descent, Student]:
+        examples = [*data.train, *data.dev]
+        turns = [example.turn for example in examples]
+        taught = [Turn((Hypothesis(words, 1.0),)) for words in lessons.sentences]
+        sets = tuple(name for name in self.features.sets if name in _WORD_SETS)
+        parts = [(turns, self.features), (taught, replace(self.features, sets=sets))]
+        counts = [
+            [extract(turn, features, vocabulary) for turn in progress(part, "Counting features")]
+            for part, features in parts
+        ]
+        matrix, lesson_matrix = (stack_rows(c, len(vocabulary)).astype(np.float32) for c in counts)
+        if np.bincount(matrix[: len(data.train)].indices, minlength=1).max() < self.min_count:
+            raise DataError(
+                f"no feature of {', '.join(self.features.sets)} occurs in {self.min_count} or "
+                "more turns; name other feature sets, or lower min_count"
+            )
+        descent = Descent(
+            matrix,
+            np.array([(vocabulary.path(node) or ("",))[0] for node in range(len(vocabulary))]),
+            data.labels(examples),
+            np.array([not example.made_up for example in examples]),
+            len(data.acts),
+            self.rate,
+            self.min_count,
+            self.max_weights,
+        )
+        student = Student(
+            lessons,
+            Counted(lesson_matrix, meanings.count(taught, self.features)),
+            Counted(matrix, meanings.count(turns, self.features)),
+            meanings.vectors,
+            self.max_weights,
+        )
+        return descent, student
+
+    def _added(self, own: Model, taught: Model, blend: Blend, offset: float) -> Model:
+        """One model, whose outputs are the acts and then the log odds of a foreign request."""
+        assert taught.meaning is not None
+        weights, bias = blend.own * own.weights, blend.own * own.bias
+        meaning = taught.meaning * np.r_[np.full(len(taught.bias) - 1, blend.taught), 1]
+        if blend.taught:
+            weights = weights + blend.taught * taught.weights[:, :-1]
+            bias = bias + blend.taught * taught.bias[:-1]
+        worth = np.maximum(own.worth, taught.worth)
+        weights = hstack([weights, taught.weights[:, [-1]]], "coo", np.float32)
+        return Model(
+            pruned(weights, worth, self.max_weights),
+            np.r_[bias, taught.bias[-1] + offset],
+            worth,
+            meaning.astype(np.float32),
+        )

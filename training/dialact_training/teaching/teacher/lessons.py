@@ -1,0 +1,186 @@
+"""The sentences that a student learns from, and what the teacher says of them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialact.acts import NULL
+from dialact.input.tokens import Words, words_of
+from dialact_training.data.dataset import Dataset, Indices
+from dialact_training.teaching.foreign import MadeUp, foreign_requests, plain_words
+from dialact_training.teaching.teacher.encoder import Teacher, Vectors
+from dialact_training.teaching.teacher.head import Head, Scope, fit_head
+from dialact_training.teaching.teacher.variations import Variations, random_word
+
+# The teacher reads about 7,000 tokens a second on a core, and that is most of the training time.
+_MOST_TOKENS = 800_000  # of variations
+_TOKENS_PER_ACT = 9_000
+_LEAST_TOKENS = 35_000
+_MOST_EXAMPLES = 20_000
+_MADE_UP_PER_ACT = 100
+_MOST_UNLABELLED = 20_000
+_FOREIGN = 3_000
+_LONGEST = 60  # words; a lesson is cut to this
+_NOBODY = -1
+_SOURCES = 3
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
+
+
+class Kind(IntEnum):
+    EXAMPLE = 0  # or an act's name
+    VARIATION = 1
+    UNLABELLED = 2
+    FOREIGN = 3
+
+
+@dataclass
+class Lessons:
+    acts: int
+    sentences: list[Words]  # the examples come first
+    kinds: NDArray[np.int8]
+    labels: Indices  # of the examples
+    sources: Indices  # (sentences, 3): the rows of `data.train` that each is made of, or -1
+    vectors: Vectors | None  # the teacher's, if there is one
+
+    def usable(self, rows: Indices) -> Indices:
+        """The lessons that are made of no training turn but `rows`."""
+        return np.flatnonzero(np.isin(self.sources, np.r_[rows, _NOBODY]).all(axis=1))
+
+    def of_kind(self, lessons: Indices, kind: Kind) -> Indices:
+        return lessons[self.kinds[lessons] == kind]
+
+    def head(self, lessons: Indices) -> Head:
+        """Fitted to the examples among `lessons`, and then also to its surest guesses."""
+        assert self.vectors is not None
+        examples = self.of_kind(lessons, Kind.EXAMPLE)
+        vectors, labels = self.vectors[examples], self.labels[examples]
+        head = fit_head(vectors, labels, self.acts)
+        return head
+
+    def foreign(self, lessons: Indices, asked: Indices) -> Vectors:
+        """The chance that each of `asked` is foreign to the examples among `lessons`."""
+        if self.vectors is None:
+            return np.asarray(self.kinds[asked] == Kind.FOREIGN, np.float32)
+        examples, strangers = (self.of_kind(lessons, kind) for kind in (Kind.EXAMPLE, Kind.FOREIGN))
+        scope = Scope(self.vectors[examples], self.labels[examples])
+        chances = scope.foreign(self.vectors[asked], self.vectors[strangers])
+        return np.where(self.kinds[asked] == Kind.EXAMPLE, 0, chances)
+
+
+def prepare_lessons(data: Dataset) -> Lessons:
+    rows = _chosen_rows(data)
+    sentences = [data.train[row].turn.words[:_LONGEST] for row in rows]
+    labels = data.labels([data.train[row] for row in rows]).tolist()
+    if data.teacher:
+        for label, act in enumerate(data.acts):
+            if act != NULL and (name := words_of(_CAMEL.sub(" ", act))[:_LONGEST]):
+                rows.append(_NOBODY)
+                sentences.append(name)
+                labels.append(label)
+    parts = {Kind.EXAMPLE: [MadeUp(words, (row,)) for row, words in enumerate(sentences)]}
+    vectors = None
+    if data.teacher and sentences:
+        own = _encode(data.teacher, sentences, "The teacher reads the examples")
+        more = _with_teacher(data.teacher, data, sentences, labels, own)
+        made_up = [each.words for part in more.values() for each in part]
+        vectors = np.r_[own, _encode(data.teacher, made_up, "The teacher labels more sentences")]
+        parts |= more
+    else:
+        parts |= _without_teacher(sentences, labels)
+    every = [each for part in parts.values() for each in part]
+    sources = [(*each.sources, *[_NOBODY] * _SOURCES)[:_SOURCES] for each in every]
+    return Lessons(
+        len(data.acts),
+        [each.words for each in every],
+        np.repeat(list(parts), [len(part) for part in parts.values()]).astype(np.int8),
+        np.array(labels, np.intp),
+        np.array([*rows, _NOBODY])[sources],
+        vectors,
+    )
+
+
+def _encode(teacher: Teacher, sentences: Sequence[Words], doing: str) -> Vectors:
+    return teacher.encode([" ".join(words) for words in sentences], doing)
+
+
+def _chosen_rows(data: Dataset) -> list[int]:
+    """One row for each distinct sentence and act, the user's own first, within the limits."""
+    order = list(range(len(data.train)))
+    Random(0).shuffle(order)
+    order.sort(key=lambda row: data.train[row].made_up)
+    chosen: dict[tuple[Words, str], int] = {}
+    taken: Counter[str] = Counter()
+    for row in order:
+        example = data.train[row]
+        key = example.turn.words, example.act
+        spare = not example.made_up and len(chosen) < _MOST_EXAMPLES
+        share = min(_MADE_UP_PER_ACT, _MOST_EXAMPLES // len(data.acts))
+        if key[0] and key not in chosen and (spare or taken[example.act] < share):
+            chosen[key] = row
+            taken[example.act] += 1
+    return sorted(chosen.values())
+
+
+def _within(budget: float, sentences: Iterable[MadeUp]) -> list[MadeUp]:
+    """The first sentences, up to about `budget` tokens."""
+    taken = []
+    for sentence in sentences:
+        # Each has two marks, and a word is a token or, in a foreign language, several.
+        budget -= 2 + max(len(sentence.words), len("".join(sentence.words)) / 4)
+        if budget < 0:
+            break
+        taken.append(sentence)
+    return taken
+
+
+def _with_teacher(
+    teacher: Teacher, data: Dataset, sentences: list[Words], labels: list[int], vectors: Vectors
+) -> dict[Kind, list[MadeUp]]:
+    random, words = Random(0), teacher.word_vectors()[0]
+    heard = list(dict.fromkeys(turn.words[:_LONGEST] for turn in data.unlabelled if turn.words))
+    random.shuffle(heard)
+    unlabelled = _within(_MOST_TOKENS / 2, map(MadeUp, heard[:_MOST_UNLABELLED]))
+    # Real turns teach more than variations do, so they take their place.
+    real = sum(2 + len(each.words) for each in unlabelled)
+    wanted = max(_LEAST_TOKENS, _TOKENS_PER_ACT * len(data.acts), 10 * len(sentences))
+    variations = Variations(teacher, sentences, labels, vectors)
+
+    def stranger() -> str:
+        return random_word(words[100:], random, len(words))
+
+    return {
+        Kind.VARIATION: _within(min(wanted, _MOST_TOKENS - 2 * real), variations),
+        Kind.UNLABELLED: unlabelled,
+        Kind.FOREIGN: foreign_requests(sentences, variations.plain, stranger, _FOREIGN, random),
+    }
+
+
+def _without_teacher(sentences: list[Words], labels: list[int]) -> dict[Kind, list[MadeUp]]:
+    """A word that no example has is all that can make a request foreign, so invent such words."""
+    random, plain = Random(0), plain_words(sentences, labels)
+    words = [word for sentence in sentences for word in sentence] or ["word"]
+    letters = "".join(words)
+
+    def stranger() -> str:
+        return "".join(random.choices(letters, k=1 + len(random.choice(words))))
+
+    count = min(max(len(sentences), _FOREIGN // 5), _FOREIGN)
+    variations = []
+    for row in random.choices(range(len(sentences)), k=count if sentences else 0):
+        # One word of the topic is enough to keep a request in scope.
+        topical = [word for word in sentences[row] if word not in plain]
+        kept = random.choice(topical) if topical else None
+        start = random.choice(sentences[row : row + 1])
+        changed = [
+            stranger() if kept not in (None, word) and random.random() < 0.4 else word
+            for word in start
+        ]
+        variations.append(MadeUp(tuple(changed), (row,)))
+    foreign = foreign_requests(sentences, plain, stranger, count, random)
+    return {Kind.VARIATION: variations, Kind.FOREIGN: foreign}
