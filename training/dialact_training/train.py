@@ -115,7 +115,8 @@ def _with_teacher(recipe: Recipe, data: Dataset, learner: AnyLearner) -> Dataset
 def _thresholds(recipe: Recipe, data: Dataset, fitted: Fitted, rules: Rules | None) -> Thresholds:
     """A recipe that says how many right answers to refuse has no more refused for their values."""
     given = recipe.refuse_right
-    limits = fit_thresholds(data, fitted.held_out, rules, _REFUSE_RIGHT if given is None else given)
+    refuse_right = _REFUSE_RIGHT if given is None else given
+    limits = fit_thresholds(data, fitted.held_out, rules, refuse_right, fitted.scorer.words())
     return replace(limits, accept_values=_ACCEPT_VALUES if given is None else 0, support=_SUPPORT)
 
 

@@ -24,7 +24,7 @@ def add_characters(word: str, count: float, tally: Tally) -> None:
 
 
 def find_stem(word: str, listed: Mapping[str, int]) -> int | None:
-    """The number of a listed word, or else of its longest listed start, as "refund" of "refunded"."""
+    """The number of a listed word, or of its longest listed start, as "refund" of "refunded"."""
     for end in range(len(word), max(min(len(word), _STEM), len(word) - _LONGEST_ENDING) - 1, -1):
         if (number := listed.get(word[:end])) is not None:
             return number

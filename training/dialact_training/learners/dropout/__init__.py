@@ -5,7 +5,6 @@ made-up sentences: their acts, if there is a teacher, and whether they are forei
 the two on held-out turns.
 """
 
-import logging
 from contextlib import nullcontext
 from typing import Annotated
 
@@ -13,7 +12,7 @@ import numpy as np
 from joblib import parallel_config
 from msgspec import Meta, field
 from msgspec.structs import replace
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import hstack
 from threadpoolctl import threadpool_limits
 
 from dialact.errors import DataError
@@ -42,8 +41,6 @@ _INVERSE_STEPS = (2.0, 0.5, 0.125)
 _LARGE = 10_000_000  # turns times acts, beyond which one step is tried, on one fold at a time
 _WORD_SETS = ("bounded_words", "best_words", "nbest_words")  # the student's
 
-_log = logging.getLogger(__name__)
-
 
 class Dropout(Learner, tag="dropout", kw_only=True):
     features: FeatureSettings = TEXT_FEATURES
@@ -58,8 +55,6 @@ class Dropout(Learner, tag="dropout", kw_only=True):
             check_sets(self.features)
         except ValueError as error:
             raise DataError(str(error)) from None
-        if data.unlabelled and not data.teacher:
-            _log.warning("The unlabelled turns are not used, as there is no teacher to label them.")
         lessons, meanings, acts = prepare_lessons(data), Meanings(data.teacher), len(data.acts)
         vocabulary = GrowingVocabulary()
         descent, student = self._tasks(data, lessons, meanings, vocabulary)

@@ -56,12 +56,11 @@ class Lessons:
         return lessons[self.kinds[lessons] == kind]
 
     def head(self, lessons: Indices) -> Head:
-        """Fitted to the examples among `lessons`, and then also to its surest guesses."""
+        """Fitted to the examples among `lessons`."""
         assert self.vectors is not None
         examples = self.of_kind(lessons, Kind.EXAMPLE)
         vectors, labels = self.vectors[examples], self.labels[examples]
-        head = fit_head(vectors, labels, self.acts)
-        return head
+        return fit_head(vectors, labels, self.acts)
 
     def foreign(self, lessons: Indices, asked: Indices) -> Vectors:
         """The chance that each of `asked` is foreign to the examples among `lessons`."""
