@@ -50,7 +50,7 @@ export const plainKind = (kind) => KINDS[kind] ?? `${/^[aeiou]/.test(kind) ? "an
 export const isOfPrompt = (feature) => /^(system_|\w*prompt)/.test(feature);
 
 export function plainFeature(feature) {
-  const [, set, detail] = /^(\w+): (.*)$/s.exec(feature) ?? [];
+  const [, set, detail] = /^([\w ]+): (.*)$/s.exec(feature) ?? [];
   if (!set) return FEATURES[feature] ?? spaced(feature);
   const words = detail.replace(/<([^<>\s]+)>/g, (_, name) => (Object.hasOwn(MARKERS, name) ? MARKERS[name] : `(any ${name})`));
   return `${FEATURE_SETS[set] ?? spaced(set)}: ${words}`;
