@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dialact import Classifier
 from dialact.doubt import doubted, too_doubtful
 from dialact.input.intake import turn_of
 from dialact.input.request import Request, ScoredText
 from dialact.result import Parse, ScoredItem
 from dialact.scorers import Scores
+from keyword_model import write_keyword_model
 
 ITEM = ScoredItem("inform", "food", "thai", 0.95, "Thai", 0, 4)
 SCORES = Scores(np.array([0.98, 0.02]), (ITEM,), (Parse("inform(food=thai)", 0.9, ()),))
@@ -41,3 +43,11 @@ def test_doubt_that_the_rivals_show_is_not_counted_twice():
 def test_very_low_confidence_refuses_the_turn():
     assert too_doubtful(turn_of(Request("yes", confidence=0.05)))
     assert not too_doubtful(turn_of(Request("yes", confidence=0.5)))
+
+
+def test_a_model_that_accepts_anything_still_refuses_a_barely_heard_yes(tmp_path):
+    model = write_keyword_model(tmp_path / "keywords.dialact", {"yes": "affirm", "no": "negate"})
+    classify = Classifier.load(model, threshold=0).classify
+    clear, doubtful, barely = (classify("yes", confidence=each) for each in (1, 0.5, 0.05))
+    assert clear.confidence > doubtful.confidence > barely.confidence
+    assert (barely.act, barely.accepted, doubtful.accepted) == ("affirm", False, True)
