@@ -55,12 +55,6 @@ class Rules:
         self.words = self._parser.words
         self.warnings = grammar.warnings
 
-    def covers_best(self, turn: Turn, least: float) -> bool:
-        """Whether a parse covers that share of the best hypothesis. Far quicker than a vote."""
-        if sum([word in self.words for word in turn.words]) < least * len(turn.words):
-            return False
-        return next(self._votes(turn)).coverage >= least
-
     def interpret(self, turn: Turn, least_coverage: float = 0.0) -> RuleMatch | None:
         """The reading with most weight behind it, or None if the turn matches no rule.
 
