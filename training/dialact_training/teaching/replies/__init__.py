@@ -14,9 +14,9 @@ from dialact_training.data.dataset import Example
 from dialact_training.teaching.replies.labels import labels_of_kinds, marking_words, polarity_for
 from dialact_training.teaching.replies.pack import RepliesPack, read_pack
 from dialact_training.teaching.replies.prompts import Prompts
-from dialact_training.teaching.templates import turn_like
+from dialact_training.teaching.templates import typed_turn
 
-_LEAST_SHARE = 0.08  # of the data's size, so that the pack counts beside a corpus
+_LEAST_SHARE = 0.12  # of the data's size, so that the pack counts beside a corpus
 _OWN_SHARE = 0.5  # of the pack's size, which a small bot's own examples are repeated to reach
 _MOST_COPIES = 30
 
@@ -47,9 +47,8 @@ def replies(train: Sequence[Example]) -> Replies:
             continue
         said = [label_of.get(item.act, NULL) for item in reply.items or () if not item.slot]
         items = with_act(label, [Item(act) for act in said if act != NULL])
-        model = chance.choice(train).turn if train else None
         context = prompts.draw(unknown=any(item.slot for item in reply.items or ()))
-        turn = turn_like(model, reply.turn.hypotheses[0].text, context)
+        turn = typed_turn(reply.turn.hypotheses[0].text, context)
         group = "replies:" + " ".join(core)
         meaning = (in_order(items), ()) if itemised else (None, None)
         made.append(Example(turn, label, meaning[0], group, meaning[1], made_up=True))
@@ -64,7 +63,7 @@ def _copies(
     for _ in range(min(int(_OWN_SHARE * size / max(len(train), 1)), _MOST_COPIES)):
         for example in train:
             text = example.turn.hypotheses[0].text
-            if example.act in taken or not text or chance.random() < 0.5:
+            if example.act in taken or example.turn.kind != "text" or chance.random() < 0.5:
                 yield replace(example, made_up=True)
                 continue
             opens = chance.random() < 0.6
@@ -74,5 +73,5 @@ def _copies(
                 replace(span, start=span.start + len(before), end=span.end + len(before))
                 for span in example.spans
             )
-            turn = turn_like(example.turn, before + text + after, example.turn.context)
+            turn = typed_turn(before + text + after, example.turn.context)
             yield replace(example, turn=turn, spans=spans, made_up=True)

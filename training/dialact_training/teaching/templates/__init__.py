@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from dialact.acts import NULL, read_system_act
 from dialact.errors import DataError, TurnError
 from dialact.input.tokens import words_of
-from dialact.input.turn import Bin, Context, Hypothesis, Turn
+from dialact.input.turn import Context, Hypothesis, Turn
 from dialact_training.data.dataset import FOLDS, Dataset, Example
 from dialact_training.teaching.templates.meaning import PLACEHOLDER, Meaning, Said
 from dialact_training.teaching.templates.values import Value, Values
@@ -112,11 +112,8 @@ def read_templates(
     return [Source(text, given, wordings, values) for text, given in templates.items()]
 
 
-def turn_like(model: Turn | None, text: str, context: Context) -> Turn:
-    """A sure hearing of `text`, as the same kind of input as `model`."""
-    words = words_of(text)
-    network = model and model.network and tuple(Bin([(1.0, word)], 0.0) for word in words)
-    return Turn((Hypothesis(words, 1.0, text),), network or None, context)
+def typed_turn(text: str, context: Context) -> Turn:
+    return Turn((Hypothesis(words_of(text), 1.0, text),), None, context)
 
 
 def _counts(sources: list[Source], turns: int) -> list[int]:
@@ -136,7 +133,7 @@ def _counts(sources: list[Source], turns: int) -> list[int]:
 def expand_templates(
     templates: Templates, data: Dataset, expansion_rules: Mapping[str, str] | None = None
 ) -> list[Example]:
-    """Each takes its kind of input, and by default its context, from a turn of the data."""
+    """A template that gives no system act takes its contexts from the data's turns."""
     dealer = Dealer(random.Random(0))
     values = Values(data, dealer)
     sources = read_templates(templates, expansion_rules or {}, values, dealer)
@@ -159,13 +156,12 @@ def expand_templates(
                 text, said = source.sentence(wording)
             if not words_of(text):
                 continue
-            model = dealer.chance.choice(own).turn if own else None
-            context = model.context if model else Context()
+            context = dealer.chance.choice(own).turn.context if own else Context()
             if source.prompts:
                 context = replace(context, system_act=read_system_act(source.prompt(said, dealer)))
             items, spans = source.meaning.of(said) if itemised else (None, None)
             group = source.text if whole else _outline(wording)
-            turn = turn_like(model, text, context)
+            turn = typed_turn(text, context)
             examples.append(Example(turn, source.meaning.act, items, group, spans, made_up=True))
     return examples
 

@@ -10,7 +10,7 @@ from dialact.errors import DataError
 from dialact.input.tokens import words_of
 from dialact_training.data.dataset import Dataset
 from dialact_training.teaching.templates.wordings import Dealer
-from dialact_training.teaching.typed_values import draw_value
+from dialact_training.teaching.typed_values import draw_value, guess_language
 
 _RANGE = re.compile(r"(\d{1,9})\.\.(\d{1,9})(?:,([1-9]\d{0,8}))?")
 _TRIES = 10  # to find a value that the sentence does not have yet
@@ -43,6 +43,7 @@ class Values:
 
     def __init__(self, data: Dataset, dealer: Dealer, *, public: bool = False) -> None:
         self._kinds, self._dealer, self._public = data.kinds, dealer, public
+        self._language = data.language or guess_language(e.turn.words for e in data.train)
         known = {
             slot: {Value(said, value): None for value in values for said in (value, *values[value])}
             for slot, values in data.ontology.items()
@@ -103,7 +104,7 @@ class Values:
         if kind == "list" or kind == "text":
             count = chance.choice((1, 1, 2, 2, 3))
             return Value(" ".join(made_up_word(chance) for _ in range(count)))
-        return Value(draw_value(kind, chance))
+        return Value(draw_value(kind, chance, self._language))
 
 
 def _labelled(data: Dataset) -> dict[str, dict[Value, None]]:
