@@ -54,6 +54,10 @@ _SYSTEM_SYNONYMS = {"hello": "welcomemsg", "confirm": "expl-conf", "confreq": "i
 
 
 def _quote(name: str) -> str:
+    if name.isidentifier() and name.isascii():  # most names, and quicker than any pattern
+        return name
+    if " " in name and '"' not in name and "\\" not in name:
+        return f'"{name}"'
     return name if _PLAIN.fullmatch(name) else '"' + re.sub(r'(["\\])', r"\\\1", name) + '"'
 
 
@@ -90,9 +94,13 @@ def _parse(text: str) -> Iterator[tuple[str, list[Argument]]]:
             return
 
 
+def sort_key(item: Item) -> tuple[str, str, str]:
+    return item.act, item.slot or "", item.value or ""
+
+
 def in_order(items: Iterable[Item]) -> tuple[Item, ...]:
     """The items without repeats, in the one order that results use."""
-    return tuple(sorted(set(items), key=lambda item: (item.act, item.slot or "", item.value or "")))
+    return tuple(sorted(set(items), key=sort_key))
 
 
 def spell(reading: Reading) -> str:

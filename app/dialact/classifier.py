@@ -11,7 +11,7 @@ from msgspec.structs import asdict, replace
 from dialact.acts import NULL
 from dialact.artifact import Artifact, locate, read_file, unpack
 from dialact.decision import Answer, ask_rules, decide
-from dialact.doubt import doubted, too_doubtful
+from dialact.doubt import too_doubtful
 from dialact.errors import GrammarError, ModelError
 from dialact.input.intake import turn_of
 from dialact.input.recognisers import Payload, read_recogniser
@@ -143,9 +143,7 @@ class Classifier:
         words = turn.words
         known = self._known_share(turn, scores)
         match = ask_rules(self._rules, turn, scores, known, self._thresholds)
-        answer = decide(
-            turn, self.acts, scores and doubted(scores, turn), known, match, self._thresholds
-        )
+        answer = decide(turn, self.acts, scores, known, match, self._thresholds)
         if answer.verdict == "accepted" and (verdict := self._objection(turn, scores, answer)):
             answer = replace(answer, verdict=verdict)
         return Result(

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from dialact.acts import NULL, Reading, spell
+from dialact.doubt import doubted, kept_shares
 from dialact.input.turn import Turn
 from dialact.result import Parse, RankedAct, ScoredItem, Source, Verdict
 from dialact.rules import RuleMatch, Rules
@@ -72,12 +73,13 @@ def decide(
         # A model that knows some of the words can veto an act that it finds unlikely.
         informed = scores is not None and known > 0
         if not informed or act_prob(acts, scores, match.act) >= limits.rules_act_prob:
-            return _rules_answer(match, limits, measured=informed)
+            return _rules_answer(turn, match, limits, measured=informed)
     if scores is None:
         return Answer(
             "not_understood" if turn.words else "silence", "rules", (RankedAct(NULL, None),)
         )
 
+    scores = doubted(scores, turn)
     probs = scores.acts
     order = (-probs).argsort(kind="stable")[:RANKING_LENGTH].tolist()
     ranking = tuple([RankedAct(acts[act], probs.item(act)) for act in order])
@@ -98,10 +100,11 @@ def decide(
     return Answer(verdict, "model", ranking, scores.items, scores.parses)
 
 
-def _rules_answer(match: RuleMatch, limits: Thresholds, *, measured: bool) -> Answer:
+def _rules_answer(turn: Turn, match: RuleMatch, limits: Thresholds, *, measured: bool) -> Answer:
     # Held-out turns say nothing about words that only the grammar knows.
-    confidence = limits.rules_confidence if measured else None
-    certainty = limits.rules_certainty if measured else None
+    kept, confidence, certainty = kept_shares(turn), limits.rules_confidence, limits.rules_certainty
+    confidence = confidence * kept.act if measured and confidence is not None else None
+    certainty = certainty * kept.reading if measured and certainty is not None else None
     verdict: Verdict = "accepted"
     if match.act == NULL:
         verdict = "not_understood"

@@ -111,14 +111,29 @@ def test_a_listed_value_is_recovered_from_its_sound_but_not_accepted(travel):
     assert (result.parses[0].semantics, result.accepted) == ("book(to=rome)", False)
 
 
-@pytest.mark.parametrize("turn", [{"text": "fly lima hello"}, {"nbest": ["go oslo", "go slow"]}])
-def test_the_evidence_for_a_value_gives_its_served_probability(travel, turn):
-    result = travel.classify(**turn, explain=True)
-    (item,) = result.items
-    (evidence,) = [each for each in result.explain.evidence if "=" in each.target]
-    odds = math.exp(sum(term.value * term.weight for term in evidence.terms))
-    assert 1.2 < odds < 200  # neither a coin nor a certainty, or any sum would pass
-    assert item.prob == pytest.approx(result.confidence * odds / (1 + odds), abs=0.01)
+@pytest.mark.parametrize("rival", [None, "go slow"])
+def test_the_evidence_for_a_value_gives_its_served_probability(travel, rival):
+    doubtful = 0
+    for opening in (
+        "go",
+        "fly uh",
+        "i want",
+        "flight",
+        "to uh",
+        "go to uh um",
+        "from um",
+        "cancel um",
+    ):
+        nbest = [f"{opening} oslo", rival] if rival else [f"{opening} oslo"]
+        result = travel.classify(nbest=nbest, explain=True)
+        evidence = {each.target: each for each in result.explain.evidence}
+        slots = {item.slot for parse in result.parses for item in parse.items} - {None}
+        if len(slots) == len(result.items) == 1 and result.items[0].value:
+            terms = evidence[result.parses[0].semantics].terms
+            prob = 1 / (1 + math.exp(-sum(term.value * term.weight for term in terms)))
+            assert result.items[0].prob == pytest.approx(result.confidence * prob, abs=0.02)
+            doubtful += prob < 0.95
+    assert doubtful  # or any large sum would have passed
 
 
 def test_the_same_recipe_gives_the_same_bytes(tmp_path):

@@ -1,8 +1,10 @@
 """A log-linear model of frames: readings without their values, such as `affirm()|request(phone)`.
 
-A frame scores the sum of its parts, its act and its items, so frames share what they learn.
+A frame scores the sum of its parts, its act, its items and the roles that it holds, so frames
+share what they learn.
 """
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -43,20 +45,31 @@ class FrameScorer(Scorer, tag="frames"):
         frames, parts = np.array(pairs).T.copy()
         return frames, parts, self.bias.astype(float)
 
-    def score(self, turn: Turn) -> Scores:
+    @cached_property
+    def _part_of(self) -> dict[str, int]:
+        return {name: part for part, name in enumerate(self.part_names)}
+
+    def score(self, turn: Turn, heard: Mapping[str, float] | None = None) -> Scores:
+        """`heard` is what the turn's values add to the parts that hold them."""
         frames, parts, bias = self._members
         of_parts = self.weights.scores(*extract(turn, self.features, self.weights.vocabulary))
+        for name, evidence in heard.items() if heard else ():
+            if (part := self._part_of.get(name)) is not None:
+                of_parts[part] += evidence
         scores = bias + np.bincount(frames, of_parts.take(parts))
         scores *= self.scales.get(turn.kind, 1.0)
         return Scores(softmax(scores))
 
-    def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
-        """The evidence for the frame's act, then for each of its items."""
+    def explain(
+        self, turn: Turn, act: int, heard: Mapping[str, float] | None = None
+    ) -> tuple[Evidence, ...]:
+        """The evidence for the frame's act, then for each of its other parts."""
         found = extract(turn, self.features, self.weights.vocabulary)
         scale = self.scales.get(turn.kind, 1.0)
         evidence = []
         for position, part in enumerate(self.parts[act]):
             factors = [*self.weights.factors(*found, part)]
+            factors.append(("the values heard", 1.0, (heard or {}).get(self.part_names[part], 0.0)))
             if position == 0:
                 factors.append(("these items together", 1.0, float(self.bias[act])))
             scaled = ((name, value, scale * weight) for name, value, weight in factors)

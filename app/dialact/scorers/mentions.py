@@ -1,40 +1,31 @@
 """A model of whole readings: one scorer gives the frame, and mentions give the values."""
 
-import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
-from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from dialact.acts import NULL
 from dialact.features.span_words import Path, frame_features, prompt_features
-from dialact.features.vocabulary import ROOT, Tally
 from dialact.input.turn import Turn
 from dialact.result import Evidence
 from dialact.scorers.acts import ActScorer
 from dialact.scorers.base import Floats, Scorer, Scores, evidence_for
 from dialact.scorers.frames import FrameScorer
 from dialact.scorers.weights import WeightTable
-from dialact.slots.choices import Choices
+from dialact.slots.hearing import Hearing
 from dialact.slots.kinds import PatternKind
 from dialact.slots.masks import Masker
 from dialact.slots.mentions import Sentence, Slots
-from dialact.slots.pooling import (
-    STRONGEST,
-    Claim,
-    Heard,
-    Pool,
-    choices_of,
-    hearing_features,
-)
-from dialact.slots.readings import LEAST_PARSE, Answer, Frame, Weighed, answer
+from dialact.slots.pooling import Heard, Pool, choices_of
+from dialact.slots.readings import LEAST_PARSE, Answer, Claim, Frame, Weighed, answer
 from dialact.slots.spans import SpanModel, SpanWeights
 
 _DEPTH = 10  # hypotheses
 _LEAST_HYPOTHESIS = 0.003
-_MOST_FRAMES = 4
-_LEAST_LOG_ODDS = -9.0
+_MOST_FRAMES = 6
+_ANY_FRAME = Frame(NULL, holds=())
 
 
 def read_sentences(slots: Slots, turn: Turn) -> list[Sentence]:
@@ -43,18 +34,45 @@ def read_sentences(slots: Slots, turn: Turn) -> list[Sentence]:
 
 
 def turn_features(frame: Frame, turn: Turn) -> tuple[Path, ...]:
-    """What the span model is told of a turn besides its words."""
-    told = frame_features(frame.act, frame.items) if frame.act != NULL else ()
+    """What the span model is told besides the words: nothing of a frame that waits for values."""
+    told = frame_features(frame.act, frame.items) if frame.holds is None else ()
     return *told, *prompt_features(turn.context.system_act)
 
 
-def hearing_paths(frame: Frame, *, strongest: bool) -> list[Path]:
-    """What the pooling model is told of a frame, for the likeliest value or for another."""
-    paths = frame_features(frame.act, frame.items)
-    return paths + [(STRONGEST, *path) for path in paths] if strongest else paths
+class ValueModel:
+    """The span model and the model of hearing, ready for turns."""
+
+    def __init__(self, slots: Slots, spans: SpanWeights, hearing: WeightTable) -> None:
+        self.spans = SpanModel(spans, slots)
+        self._pool = Pool(slots, self.spans)
+        self.hearing = Hearing(hearing, list(slots.kinds), spans.roles)
+
+    def hear(
+        self, turn: Turn, sentences: Sequence[Sentence], frame: Frame = _ANY_FRAME
+    ) -> list[Heard]:
+        heard = self._pool.heard(sentences, self.spans.kept_row(turn_features(frame, turn)), turn)
+        if heard:
+            self.hearing.weigh(heard, turn)
+        return heard
+
+    def read(self, turn: Turn, sentence: Sentence, valued: Sequence[Weighed]) -> list[Claim]:
+        """The claims of plain text. Each of `valued` gets its distribution over them."""
+        first = self.spans.kept_row(turn_features(valued[0].frame, turn))
+        claims = self._pool.claims(sentence, first, turn)
+        if claims:
+            valued[0].choices = choices_of(claims, [claim.log_odds for claim in claims])
+        for each in valued[1:] if claims else ():
+            shift = self.spans.kept_row(turn_features(each.frame, turn)) - first
+            each.choices = choices_of(claims, [c.log_odds + shift.item(c.role) for c in claims])
+        return claims
 
 
 class MentionScorer(Scorer, tag="mentions"):
+    """Mostly the frame comes first, and the values are read knowing it.
+
+    Frames that say which roles they hold come second instead, and know which values were heard.
+    """
+
     framer: ActScorer
     frames: tuple[Frame, ...]  # one for each of the framer's outputs
     slot_lists: Slots
@@ -62,168 +80,135 @@ class MentionScorer(Scorer, tag="mentions"):
     hearing: WeightTable | None = None  # a column for each slot
 
     def __post_init__(self) -> None:
+        kinds = self.slot_lists.kinds
         if len(self.frames) != len(self.framer.acts):
             raise ValueError("the frames do not match their scorer")
-        if {frame.act for frame in self.frames} != set(self.acts) or len({*self.acts}) < len(
-            self.acts
-        ):
+        if sorted({frame.act for frame in self.frames}) != sorted(self.acts):
             raise ValueError("the frames do not match the acts")
-        kinds = self.slot_lists.kinds
+        if len({frame.holds is None for frame in self.frames}) > 1:
+            raise ValueError("only some frames say which roles they hold")
         if self.spans and any(role.slot not in kinds for role in self.spans.roles):
             raise ValueError("a role has an unknown slot")
         if self.spans and (not self.hearing or self.hearing.outputs != len(kinds)):
             raise ValueError("the weights do not have one column for each slot")
 
     @cached_property
-    def _model(self) -> SpanModel | None:
-        return SpanModel(self.spans, self.slot_lists) if self.spans else None
+    def _values(self) -> ValueModel | None:
+        if self.spans is None or self.hearing is None:
+            return None
+        return ValueModel(self.slot_lists, self.spans, self.hearing)
 
     @cached_property
-    def _pool(self) -> Pool:
-        assert self._model
-        return Pool(self.slot_lists, self._model)
+    def _masker(self) -> Masker:
+        return Masker(self.slot_lists)
 
     @cached_property
-    def _masker(self) -> Masker | None:
-        return Masker(self.slot_lists) if isinstance(self.framer, FrameScorer) else None
-
-    @cached_property
-    def _act_of(self) -> "np.ndarray[tuple[int], np.dtype[np.intp]]":
+    def _act_of(self) -> NDArray[np.intp]:
         position = {act: index for index, act in enumerate(self.acts)}
         return np.array([position[frame.act] for frame in self.frames])
 
     @cached_property
-    def _column(self) -> dict[str, int]:
-        return {slot: column for column, slot in enumerate(self.slot_lists.kinds)}
+    def _meaning_of(self) -> NDArray[np.intp]:
+        """A number for each frame, which frames that differ only in what they hold share."""
+        numbers: dict[object, int] = {}
+        return np.array([numbers.setdefault((f.act, f.items), len(numbers)) for f in self.frames])
 
-    @cached_property
-    def _hearing_shifts(self) -> dict[tuple[Frame, bool], list[float]]:
-        return {}
+    def heard_first(self, turn: Turn, sentences: Sequence[Sentence]) -> list[Heard] | None:
+        waits = self.frames[0].holds is not None
+        return self._values.hear(turn, sentences) if waits and self._values else None
 
-    def _framed(self, turn: Turn, sentences: Sequence[Sentence]) -> Turn:
-        return self._masker.mask(turn, sentences) if self._masker else turn
+    def _frame(
+        self, turn: Turn, sentences: Sequence[Sentence], heard: list[Heard] | None
+    ) -> Floats:
+        if not isinstance(self.framer, FrameScorer):
+            return self.framer.score(turn).acts
+        evidence = self._values.hearing.evidence(heard) if heard and self._values else None
+        return self.framer.score(self._masker.mask(turn, sentences), evidence).acts
 
     def frame_probs(self, turn: Turn) -> Floats:
-        sentences = read_sentences(self.slot_lists, turn) if self._masker else ()
-        return self.framer.score(self._framed(turn, sentences)).acts
+        masks = isinstance(self.framer, FrameScorer)
+        probs = self._frame(turn, read_sentences(self.slot_lists, turn) if masks else (), None)
+        return np.bincount(self._meaning_of, probs).astype(np.float64, copy=False)
 
     def score(self, turn: Turn) -> Scores:
         sentences = read_sentences(self.slot_lists, turn)
-        return self.decode(turn, sentences, self.framer.score(self._framed(turn, sentences)).acts)[
-            0
-        ]
+        heard = self.heard_first(turn, sentences)
+        return self.decode(turn, sentences, heard, self._frame(turn, sentences, heard))[0]
+
+    def _likely(self, probs: Floats, act: int) -> list[int]:
+        """The likeliest frame of the act, then the likeliest others."""
+        likely: list[int] = (probs >= LEAST_PARSE).nonzero()[0].tolist()
+        if len(likely) == 1 and self._act_of.item(likely[0]) == act:
+            return likely
+        likely.sort(key=probs.item, reverse=True)
+        if not likely or self._act_of.item(likely[0]) != act:
+            own = int(np.where(self._act_of == act, probs, -1).argmax())
+            likely = [own, *[frame for frame in likely if frame != own]]
+        return likely[:_MOST_FRAMES]
 
     def decode(
-        self, turn: Turn, sentences: Sequence[Sentence], probs: Floats
-    ) -> tuple[Scores, Answer, Frame, list[Heard]]:
+        self, turn: Turn, sentences: Sequence[Sentence], heard: list[Heard] | None, probs: Floats
+    ) -> tuple[Scores, Answer, list[Heard] | None]:
         """From the probability of each frame to the answer, and what it rests on."""
-        act_of = self._act_of
-        acts = np.minimum(np.bincount(act_of, probs), 1.0)
-        act = int(acts.argmax())
-        likely = (probs >= LEAST_PARSE).nonzero()[0].tolist()
-        if len(likely) != 1 or act_of.item(likely[0]) != act:
-            own = int((probs * (act_of == act)).argmax())
-            likely = sorted({*likely} - {own}, key=probs.item, reverse=True)[: _MOST_FRAMES - 1]
-            likely.insert(0, own)
-        weighed = [Weighed(self.frames[frame], probs.item(frame), None) for frame in likely]
+        acts = np.bincount(self._act_of, probs).astype(np.float64, copy=False)
+        likely = self._likely(probs, int(acts.argmax()))
+        weighed = [Weighed(self.frames[frame], probs.item(frame)) for frame in likely]
         valued = [each for each in weighed if each.frame.act != NULL]
-        pooled = turn.kind != "text"
         claims: list[Claim] = []
-        heard: list[Heard] = []
-        if self._model and valued:
-            if pooled:
-                claims, heard = self._weigh_pooled(turn, sentences, valued)
-            else:
-                claims = self._weigh_text(turn, sentences[0], valued)
+        if (values := self._values) and valued:
+            if heard is None and turn.kind != "text":
+                heard = values.hear(turn, sentences, valued[0].frame)
+            if heard is None:
+                claims = values.read(turn, sentences[0], valued)
+            elif heard:
+                claims = values.hearing.claims(heard, valued)
         roles = self.spans.roles if self.spans else ()
-        found = answer(weighed, self.acts[act], claims, roles, sentences[0], pooled=pooled)
-        scores = Scores(
-            acts, found.items, found.parses, found.values_prob, found.complete, likely[0]
+        found = answer(weighed, claims, roles, sentences[0], pooled=heard is not None)
+        complete = found.complete and not self._is_negated(found)
+        frame = next(
+            n for n, each in zip(likely, weighed, strict=True) if each.frame is found.frame
         )
-        return scores, found, weighed[0].frame, heard
-
-    def _weigh_text(self, turn: Turn, sentence: Sentence, valued: list[Weighed]) -> list[Claim]:
-        assert self._model
-        first = self._model.kept_row(turn_features(valued[0].frame, turn))
-        claims = self._pool.claims(sentence, first, turn)
-        if claims:
-            valued[0].choices = choices_of(claims, [claim.log_odds for claim in claims])
-        for each in valued[1:] if claims else ():
-            shift = self._model.kept_row(turn_features(each.frame, turn)) - first
-            each.choices = choices_of(claims, [c.log_odds + shift.item(c.role) for c in claims])
-        return claims
-
-    def _weigh_pooled(
-        self, turn: Turn, sentences: Sequence[Sentence], valued: list[Weighed]
-    ) -> tuple[list[Claim], list[Heard]]:
-        assert self._model and self.hearing
-        heard = self._pool.heard(
-            sentences, self._model.kept_row(turn_features(valued[0].frame, turn)), turn
+        meaning = self._meaning_of.item(frame)
+        np.minimum(acts, 1.0, out=acts)
+        return (
+            Scores(acts, found.items, found.parses, found.values_prob, complete, meaning),
+            found,
+            heard,
         )
-        options = []
-        evidence = hearing_features(heard, turn, self.hearing.vocabulary)
-        for entry, found in zip(heard, evidence, strict=True):
-            column = self._column[entry.slot]
-            log_odds = self.hearing.scores(*found).item(column)
-            for role, share in entry.role_shares() if log_odds > _LEAST_LOG_ODDS else ():
-                claim = replace(entry.claim, role=role, log_odds=log_odds + math.log(share))
-                options.append((entry.group, claim, column, entry is heard[0]))
-        options.sort(key=lambda option: option[0])
-        groups = [group for group, *_ in options]
-        for each in valued if options else ():
-            log_odds_of_each = [
-                claim.log_odds + self._hearing_shift(each.frame, strongest)[column]
-                for _, claim, column, strongest in options
-            ]
-            each.choices = Choices(groups, [group + 1 for group in groups], log_odds_of_each)
-        return [claim for _, claim, *_ in options], heard
 
-    def _frame_nodes(
-        self, frame: Frame, strongest: bool
-    ) -> "np.ndarray[tuple[int], np.dtype[np.intp]]":
-        assert self.hearing
-        counts: dict[int, float] = {}
-        for path in hearing_paths(frame, strongest=strongest):
-            Tally(self.hearing.vocabulary.children, ROOT, counts).add(path)
-        return np.fromiter(counts, np.intp, len(counts))
-
-    def _hearing_shift(self, frame: Frame, strongest: bool) -> list[float]:
-        if (shift := self._hearing_shifts.get((frame, strongest))) is None:
-            assert self.hearing
-            nodes = self._frame_nodes(frame, strongest)
-            shift = self.hearing.scores(nodes, np.ones(len(nodes))).tolist()
-            self._hearing_shifts[frame, strongest] = shift
-        return shift
+    def _is_negated(self, found: Answer) -> bool:
+        """Whether a value is given as wanted after a "not" that training never taught."""
+        negator_before = self.slot_lists.negator_before
+        for item, claim in found.claims.items():
+            words = claim.sentence.words if claim.sentence else None
+            if words and negator_before(words, claim.start) and item.act != "deny":
+                return True
+        return False
 
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
         """The evidence for the frame, then for each value: its log odds against no value."""
-        sentences = read_sentences(self.slot_lists, turn)
-        framed = self._framed(turn, sentences)
-        scores, found, frame, heard = self.decode(turn, sentences, self.framer.score(framed).acts)
-        evidence = [*self.framer.explain(framed, scores.frame or 0)]
-        for item, claim in found.claims.items():
+        sentences, values = read_sentences(self.slot_lists, turn), self._values
+        first = self.heard_first(turn, sentences)
+        _, found, heard = self.decode(turn, sentences, first, self._frame(turn, sentences, first))
+        frame = self.frames.index(found.frame)
+        if isinstance(self.framer, FrameScorer):
+            told = values.hearing.evidence(first) if first and values else None
+            evidence = [*self.framer.explain(self._masker.mask(turn, sentences), frame, told)]
+        else:
+            evidence = [*self.framer.explain(turn, frame)]
+        for item, claim in found.claims.items() if values else ():
+            assert values
             if heard:
-                factors = self._pooled_factors(turn, frame, heard, claim)
+                factors = values.hearing.factors(heard, claim, found.frame, turn)
             else:
-                assert self._model and claim.sentence
-                place = claim.start, claim.end, claim.role
-                factors = self._model.factors(claim.sentence, *place, turn_features(frame, turn))
-            evidence.append(evidence_for(str(item), factors))
+                assert claim.sentence
+                told_of_turn = turn_features(found.frame, turn)
+                factors = values.spans.factors(
+                    claim.sentence, claim.start, claim.end, claim.role, told_of_turn
+                )
+            if claim.value is not None:
+                evidence.append(evidence_for(str(item), factors))
         return tuple(evidence)
-
-    def _pooled_factors(
-        self, turn: Turn, frame: Frame, heard: list[Heard], claim: Claim
-    ) -> Iterable[tuple[str, float, float]]:
-        assert self.hearing and self.spans
-        slot = self.spans.roles[claim.role].slot
-        evidence = hearing_features(heard, turn, self.hearing.vocabulary)
-        for entry, found in zip(heard, evidence, strict=True):
-            if (entry.slot, entry.claim.value) == (slot, claim.value):
-                nodes = self._frame_nodes(frame, entry is heard[0])
-                yield from self.hearing.factors(*found, self._column[slot])
-                yield from self.hearing.factors(nodes, np.ones(len(nodes)), self._column[slot])
-                yield "this role", 1.0, math.log(dict(entry.role_shares())[claim.role])
-                return
 
     def feature_sets(self) -> tuple[str, ...]:
         return self.framer.feature_sets()

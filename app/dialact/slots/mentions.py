@@ -50,6 +50,8 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     language: str = "en"
     # Words that a typed slot's labels leave out at the start of a value: "the" of "the 5th".
     unmarked: dict[str, tuple[str, ...]] = {}
+    # Phrases such as "not" and "instead of", unless training had them before wanted values.
+    negators: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if any(each.slot not in self.kinds for each in self.values):
@@ -147,6 +149,19 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
                         part.listed = {
                             s: v for s, v in part.listed.items() if s not in whole.listed
                         }
+
+    @cached_property
+    def _negations(self) -> dict[str, list[Words]]:
+        by_last: dict[str, list[Words]] = {}
+        for phrase in map(words_of, self.negators):
+            by_last.setdefault(phrase[-1] if phrase else "", []).append(phrase)
+        return by_last
+
+    def negator_before(self, words: Words, start: int) -> Words | None:
+        for phrase in self._negations.get(words[start - 1], ()) if start else ():
+            if words[max(start - len(phrase), 0) : start] == phrase:
+                return phrase
+        return None
 
     def first_marked(self, sentence: Sentence, start: int, end: int, slot: str) -> int:
         return start + (end - start > 1 and sentence.words[start] in self.unmarked.get(slot, ()))

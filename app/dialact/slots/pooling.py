@@ -1,48 +1,23 @@
-"""Pools the evidence for each value over a turn's N-best list and network.
+"""Pools the evidence for each value over a turn's N-best list and network."""
 
-The span model says what each hypothesis would mean if it were right. A second, small log-linear
-model weighs that against how well each value was heard.
-"""
+from collections.abc import Sequence
 
-import math
-from collections.abc import Iterator, Sequence
-
-import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
-from dialact.features.hypotheses import word_counts
-from dialact.features.vocabulary import ROOT, Tally, Vocabulary
 from dialact.input.turn import Turn
-from dialact.result import Resolved
 from dialact.slots.choices import Choices
 from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.readings import Claim
 from dialact.slots.spans import Singles, SpanModel
 
-OF_ONE_VALUE = ("value", "value with")  # the features of these sets start with the value
-BELIEF, BELIEF_SCALE = ("belief", "log odds"), 4.0  # scaled to the size of the other features
-STRONGEST = "strongest"
 _ALWAYS_READ = 0.2  # the span model reads a hypothesis this likely, whatever it holds
 _OPEN_DEPTH, _LEAST_OPEN = 3, 0.05  # and these, where any words may be a value
 _MOST_READ = 5
 _LEAST_OPEN_BELIEF = 0.01
-_LEAST_SHARE = 0.02  # of a value's belief, for a role to be kept
-_WORDS_DEPTH = 5
+# Words that only sound like a listed value give it at most this likely: too little to accept.
+_SOUND_ALIKE_TRUST = 0.6
 _MOST_HEARD = 40
 _EPSILON = 1e-3
-
-
-class Claim(Struct, gc=False):
-    """A value in a role. `value` is None if its slot cannot take the words."""
-
-    role: int
-    log_odds: float
-    value: str | None
-    resolved: Resolved | None = None
-    sentence: Sentence | None = None  # None if only the network has it
-    start: int = 0
-    end: int = 0
-    skipped: int = 0  # words at the start that its `text` leaves out
 
 
 class Heard(Struct, gc=False):
@@ -58,11 +33,8 @@ class Heard(Struct, gc=False):
     read: float = 0.0  # the posterior of those of its hypotheses that the span model read
     belief: float = 0.0  # the probability that it was meant, were the posteriors right
     group: int = 0  # at most one value of a group was said
-
-    def role_shares(self) -> list[tuple[int, float]]:
-        total = sum(self.meant.values())
-        shares = [(role, meant / total) for role, meant in self.meant.items() if total]
-        return [each for each in shares if each[1] >= _LEAST_SHARE] or [(self.claim.role, 1.0)]
+    log_odds: float = 0.0  # these two are for `Hearing` to fill in
+    shares: dict[int, float] = {}  # of each role
 
 
 class Pool:
@@ -75,15 +47,18 @@ class Pool:
 
     def claims(self, sentence: Sentence, of_turn: Singles, turn: Turn) -> list[Claim]:
         """What one hypothesis may mean, in the order of its words."""
-        roles, value_of, now = self._spans.roles, self._slots.value_of, turn.context.now
-        claims = []
+        roles, slots, now, claims = self._spans.roles, self._slots, turn.context.now, []
         for start, end, role, log_odds in self._spans.likely(sentence, of_turn):
-            slot = roles[role].slot
-            value, resolved = value_of(sentence, start, end, slot, now)
-            skipped = (
-                self._slots.first_marked(sentence, start, end, slot) - start if resolved else 0
-            )
-            claims.append(Claim(role, log_odds, value, resolved, sentence, start, end, skipped))
+            slot, mention = roles[role].slot, sentence.mentions.get((start, end))
+            value, resolved = slots.value_of(sentence, start, end, slot, now)
+            claim = Claim(role, log_odds, value, resolved, sentence, start, end)
+            if resolved:
+                claim.proposed = True
+                claim.skipped = slots.first_marked(sentence, start, end, slot) - start
+            elif mention and slot in self._lists and slot in mention.listed:
+                claim.proposed = mention.exact
+                claim.trust = 1.0 if mention.exact else _SOUND_ALIKE_TRUST
+            claims.append(claim)
         return claims
 
     def heard(self, sentences: Sequence[Sentence], of_turn: Singles, turn: Turn) -> list[Heard]:
@@ -133,11 +108,15 @@ class Pool:
                     continue
                 if (entry := heard.get((slot, value))) is None:
                     claim = Claim(self._usual_role[slot], 0.0, value, None, sentence, *place)
+                    claim.proposed = mention.exact
+                    claim.trust = 1.0 if mention.exact else _SOUND_ALIKE_TRUST
                     entry = heard[slot, value] = Heard(slot, claim, {}, {}, True)
                 if rank not in entry.places:
                     entry.places[rank] = place
                     entry.in_list += sentence.hypothesis.prob
                     noted.append(entry)
+                    if mention.exact and not entry.claim.proposed:
+                        entry.claim.trust = 1.0  # a rival hypothesis says it in so many words
         return noted
 
     def _note_claims(
@@ -179,46 +158,3 @@ def _grouped(heard: list[Heard], sentences: Sequence[Sentence]) -> list[Heard]:
         if not rival:
             leaders.append(entry)
     return heard
-
-
-def _step(posterior: float) -> str:
-    """A posterior as one of a few steps: even ones near 1, then one for each factor of e."""
-    if posterior > 0.37:
-        return ">0.95" if posterior > 0.95 else ">0.7" if posterior > 0.7 else ">0.37"
-    return f"<e-{int(-math.log(max(posterior, _EPSILON**2)))}"
-
-
-def hearing_features(
-    heard: Sequence[Heard], turn: Turn, vocabulary: Vocabulary
-) -> Iterator[tuple[NDArray[np.intp], NDArray[np.float64]]]:
-    """For each value that was heard, the evidence that it was meant."""
-    kind, words = turn.kind, word_counts(turn.hypotheses[:_WORDS_DEPTH]) if heard else {}
-    words = {word: math.sqrt(count) for word, count in words.items()}
-    first_group: dict[str, int] = {}
-    for entry in heard:
-        counts: dict[int, float] = {}
-        tally = Tally(vocabulary.children, ROOT, counts)
-        add, claim = tally.add, entry.claim
-        add(
-            BELIEF,
-            math.log((entry.belief + _EPSILON) / (1 - entry.belief + _EPSILON)) / BELIEF_SCALE,
-        )
-        if first_group.setdefault(entry.slot, entry.group) != entry.group:
-            add(("belief", "a further value of its slot"))
-        if entry.in_list:
-            add(("in list", kind, _step(entry.in_list)))
-            add(("in context", _step(entry.belief / entry.in_list) if entry.read else "unread"))
-        if entry.in_network:
-            add(("in network", "posterior"), math.sqrt(entry.in_network))
-        if kind == "network":
-            add(("in network", "listed" if entry.in_list else "alone", _step(entry.in_network)))
-        for item in turn.context.system_act:
-            if item.slot == entry.slot:
-                same = item.value is not None and item.value == (claim.value or "").lower()
-                add(("prompted", item.act, "this value" if same else "its slot"))
-        if entry.listed and claim.value:
-            add(("value", claim.value, entry.slot))
-            if (any_value := tally.below("value with")) and (own := any_value.below(claim.value)):
-                own.add_each(words)
-        size = len(counts)
-        yield np.fromiter(counts, np.intp, size), np.fromiter(counts.values(), np.float64, size)

@@ -1,35 +1,55 @@
 """Joins frames and claims into whole readings, and picks the answer."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from operator import itemgetter
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from dialact.acts import NULL, Item, Reading, in_order, spell, value_act, with_act
-from dialact.result import Parse, ScoredItem
+from dialact.acts import Item, sort_key, value_act, with_act
+from dialact.result import Parse, Resolved, ScoredItem
 from dialact.slots.choices import Choices
 from dialact.slots.mentions import Sentence
-from dialact.slots.pooling import Claim
 from dialact.slots.spans import Role
 
 PARSES = 5
 LEAST_PARSE = 0.005
-# Words that only sound like a listed value give it at most this likely: too little to accept.
-SOUND_ALIKE_TRUST = 0.6
-_first = itemgetter(0)
+_WORTH_GIVING = 0.35  # an item less likely than this lowers the expected F1
+_WORTH_OF_EXACT = 0.3  # of getting the whole reading right, against one item
+_CLEAR = 0.1  # a listed or typed value that is this likely cannot be passed over in silence
 _Share = Annotated[float, Meta(ge=0, le=1)]
+_first = itemgetter(0)
 
 
-class Frame(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Frame(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
     """A reading without its values: an act, and any items such as `request(phone)`."""
 
     act: str
     items: tuple[Item, ...] = ()
-    # How often such a turn held no value beyond those heard: if none was, and if some were.
-    # The first pair is for text, and the second for N-best lists and networks.
+    holds: tuple[Role, ...] | None = None  # the roles that have values, if its scorer can tell
+    # Otherwise, how often such a turn held no value beyond those found: if none was, and if some
+    # were. The first pair is for text, and the second for N-best lists and networks.
     whole: tuple[_Share, _Share, _Share, _Share] = (1.0, 1.0, 1.0, 1.0)
+
+    def parts(self) -> list[str]:
+        return [self.act, *map(str, self.items), *(role.name for role in self.holds or ())]
+
+
+class Claim(Struct, gc=False):
+    """A value in a role. `value` is None if its slot cannot take the words."""
+
+    role: int
+    log_odds: float
+    value: str | None
+    resolved: Resolved | None = None
+    sentence: Sentence | None = None  # None if only the network has it
+    start: int = 0
+    end: int = 0
+    skipped: int = 0  # words at its start that its `text` leaves out
+    proposed: bool = False  # by a list, a type or a pattern
+    trust: float = 1.0  # below 1 if the words only sound like the value
+    group: int | None = None  # once pooled: of rivals, of which at most one was said
+    clear: bool = False  # once pooled: whether it was plainly said
 
 
 class Weighed(Struct, gc=False):
@@ -37,15 +57,27 @@ class Weighed(Struct, gc=False):
 
     frame: Frame
     prob: float
-    choices: Choices | None  # None if there are no values
+    choices: Choices | None = None  # None if there are no values
+
+
+class _Reading(Struct, gc=False):
+    items: tuple[Item, ...]
+    prob: float  # that it is right, and leaves nothing out
+    support: float  # that it is right as far as it goes
+    # Of the likeliest way in which it came about:
+    best: float
+    weighed: Weighed
+    chosen: tuple[int, ...]
+    whole: bool
 
 
 class Answer(Struct, gc=False):
     items: tuple[ScoredItem, ...]
     parses: tuple[Parse, ...]
+    frame: Frame
     claims: dict[Item, Claim]  # behind the items that have a mention
     values_prob: float  # of the answer's values, if its frame is right
-    complete: bool  # False if the likeliest reading has a value that cannot be given
+    complete: bool  # False if the turn seems to hold a value that the answer lacks
 
 
 def plain_act(act: str) -> str:
@@ -53,79 +85,131 @@ def plain_act(act: str) -> str:
     return "inform" if act in ("deny", "confirm") else value_act(act)
 
 
-def _items(frame: Frame, claims: Sequence[Claim], roles: Sequence[Role]) -> list[Item]:
-    usual = plain_act(frame.act)
-    return [Item(roles[c.role].act or usual, roles[c.role].slot, c.value) for c in claims]
+class _Readings:
+    """All likely readings of one turn, by their semantics."""
 
+    def __init__(self, claims: Sequence[Claim], roles: Sequence[Role], *, pooled: bool) -> None:
+        self.found: dict[str, _Reading] = {}
+        self.item_probs: dict[Item, float] = {}
+        self._claims, self._roles, self._pooled = claims, roles, pooled
+        self._spelled: dict[str, list[tuple[tuple[str, str, str], str, Item]]] = {}
 
-def _trust(claim: Claim) -> float:
-    mention = claim.sentence.mentions.get((claim.start, claim.end)) if claim.sentence else None
-    doubtful = mention and not mention.exact and claim.value in mention.listed.values()
-    return SOUND_ALIKE_TRUST if doubtful else 1.0
+    def items_of(self, act: str) -> list[tuple[tuple[str, str, str], str, Item]]:
+        """Each claim's item in a turn of `act`, after its place in order and its spelling."""
+        usual, roles = plain_act(act), self._roles
+        if (spelled := self._spelled.get(usual)) is None:
+            items = [
+                Item(roles[c.role].act or usual, roles[c.role].slot, c.value) for c in self._claims
+            ]
+            spelled = self._spelled[usual] = [(sort_key(item), str(item), item) for item in items]
+        return spelled
 
+    def add(self, each: Weighed, *, wanted: bool) -> None:
+        """A frame that is not `wanted` gives only the readings that are worth listing."""
+        frame, choices, claims, item_probs = each.frame, each.choices, self._claims, self.item_probs
+        for item in with_act(frame.act, list(frame.items)):
+            item_probs[item] = item_probs.get(item, 0.0) + each.prob
+        spelled = self.items_of(frame.act) if choices else []
+        held: dict[Item, float] = {}
+        for (_, _, item), marginal, claim in zip(
+            spelled, choices.marginals() if choices else (), claims, strict=False
+        ):
+            before = held.get(item, 0.0)  # a value may be said twice
+            held[item] = gain = before + (1 - before) * marginal * claim.trust
+            item_probs[item] = item_probs.get(item, 0.0) + each.prob * (gain - before)
+        for share, chosen in choices.likeliest() if choices else ((1.0, ()),):
+            support = prob = share * each.prob
+            if support < LEAST_PARSE and not wanted:
+                break
+            wanted = False
+            given = []
+            for place in chosen:
+                prob *= claims[place].trust
+                if claims[place].value is not None:
+                    given.append(spelled[place])
+            whole = len(given) == len(chosen)
+            if frame.holds is None:
+                prob *= frame.whole[2 * self._pooled + bool(chosen)]
+            elif not {self._roles[claims[place].role] for place in chosen}.issuperset(frame.holds):
+                whole = False
+            self._note(
+                frame, given, _Reading((), prob * whole, support, support, each, chosen, whole)
+            )
 
-@lru_cache(maxsize=4096)
-def _spelled(act: str, *items: Item) -> tuple[str, tuple[Item, ...]]:
-    ordered = in_order(with_act(act, list(items)))
-    return spell(Reading(act, ordered)), ordered
+    def _note(
+        self, frame: Frame, given: list[tuple[tuple[str, str, str], str, Item]], new: _Reading
+    ) -> None:
+        act = frame.act
+        if frame.items or not given or given[0][2].act != act:
+            items = with_act(act, [*frame.items, *[item for _, _, item in given]])
+            given = [(sort_key(item), str(item), item) for item in items]
+        given.sort(key=_first)
+        by_name = {name: item for _, name, item in given}
+        semantics = "|".join(by_name) or str(Item(act))
+        new.items = tuple(by_name.values())
+        old = self.found.setdefault(semantics, new)
+        if old is not new:
+            kept = self.found[semantics] = new if new.best > old.best else old
+            kept.prob, kept.support = old.prob + new.prob, old.support + new.support
+
+    def gain(self, semantics: str) -> float:
+        """Trades being exact against each item's being right, as a recogniser's errors call for."""
+        reading = self.found[semantics]
+        if not self._pooled:
+            return reading.support
+        items = [self.item_probs.get(item, 0.0) - _WORTH_GIVING for item in reading.items]
+        return sum(items) + _WORTH_OF_EXACT * reading.prob
+
+    def passes_over(self, reading: _Reading, given: dict[Item, Claim]) -> bool:
+        """Whether a value that the turn clearly holds is neither given nor a rival of one."""
+        claims, spelled = self._claims, self.items_of(reading.weighed.frame.act)
+        for claim, (_, _, item) in zip(claims, spelled, strict=True):
+            if item in given or not claim.proposed:
+                continue
+            if self._pooled:
+                if claim.clear and all(other.group != claim.group for other in given.values()):
+                    return True
+            elif self.item_probs.get(item, 0.0) >= _CLEAR and not any(
+                other.start < claim.end and claim.start < other.end for other in given.values()
+            ):
+                return True
+        return False
 
 
 def answer(
     weighed: Sequence[Weighed],
-    act: str,
     claims: Sequence[Claim],
     roles: Sequence[Role],
     best: Sentence,
     *,
     pooled: bool,
 ) -> Answer:
-    """The likeliest reading that has `act`, then its rivals of any act."""
-    trusts = [1.0 if pooled else _trust(claim) for claim in claims]
-    item_probs: dict[Item, float] = {}
-    totals: dict[str, float] = {}
-    spelled: dict[str, tuple[Item, ...]] = {}
-    options = []
+    """The best reading with the act of the first frame, then its rivals of any act."""
+    readings, act = _Readings(claims, roles, pooled=pooled), weighed[0].frame.act
     for each in weighed:
-        frame, choices = each.frame, each.choices
-        items = _items(frame, claims, roles) if choices else []
-        held = dict.fromkeys(with_act(frame.act, list(frame.items)), 1.0)
-        marginals = choices.marginals() if choices else ()
-        for item, marginal, trust in zip(items, marginals, trusts, strict=False):
-            before = held.get(item, 0.0)  # a value may be said twice
-            held[item] = before + (1 - before) * marginal * trust
-        for item, prob in held.items():
-            item_probs[item] = item_probs.get(item, 0.0) + each.prob * prob
+        readings.add(each, wanted=each is weighed[0])
+    found = readings.found
+    semantics = next(iter(found))
+    if len(found) > 1:
+        own = [name for name, reading in found.items() if reading.weighed.frame.act == act]
+        semantics = max(own or [semantics], key=readings.gain)
+    reading = found.pop(semantics)
+    frame, prob = reading.weighed.frame, min(reading.prob, 1.0)
+    parses = [Parse(semantics, prob, reading.items)]
+    for name, rival in sorted(found.items(), key=lambda pair: -pair[1].prob)[: PARSES - 1]:
+        if rival.prob >= LEAST_PARSE:
+            parses.append(Parse(name, rival.prob, rival.items))
 
-        for share, chosen in choices.likeliest() if choices else ((1.0, ()),):
-            given = [place for place in chosen if claims[place].value is not None]
-            share *= frame.whole[2 * pooled + bool(chosen)]
-            if frame.act != act and share * each.prob < LEAST_PARSE:
-                continue
-            semantics, ordered = _spelled(frame.act, *frame.items, *[items[p] for p in given])
-            complete, believed = len(given) == len(chosen), share * each.prob
-            for place in given:
-                believed *= trusts[place]
-            spelled[semantics] = ordered
-            totals[semantics] = totals.get(semantics, 0.0) + believed * complete
-            if frame.act == act:
-                backing = {items[place]: claims[place] for place in reversed(given)}
-                options.append((share * each.prob, semantics, each.prob, backing, complete))
-
-    _, semantics, frame_prob, backing, complete = max(options, key=_first)
-    prob = min(totals.pop(semantics), 1.0)
-    rivals = sorted(zip(totals.values(), totals, strict=True), reverse=True)[: PARSES - 1]
-    parses = [Parse(name, total, spelled[name]) for total, name in rivals if total >= LEAST_PARSE]
-    scored = [
-        _scored(item, min(item_probs.get(item, prob), 1.0), backing.get(item), best)
-        for item in spelled[semantics]
-    ]
-    return Answer(
-        tuple(scored),
-        (Parse(semantics, prob, spelled[semantics]), *parses),
-        backing,
-        1.0 if act == NULL else min(prob / frame_prob, 1.0),
-        complete,
+    spelled = readings.items_of(frame.act)
+    given = {spelled[place][2]: claims[place] for place in reversed(reading.chosen)}
+    probs = readings.item_probs
+    items = [_scored(i, min(probs.get(i, prob), 1.0), given.get(i), best) for i in reading.items]
+    alike = [e.prob for e in weighed if e.frame.act == frame.act and e.frame.items == frame.items]
+    complete = reading.whole and not (
+        len(claims) > len(given) and readings.passes_over(reading, given)
     )
+    values_prob = min(prob / (sum(alike) or 1.0), 1.0)
+    return Answer(tuple(items), tuple(parses), frame, given, values_prob, complete)
 
 
 def _scored(item: Item, prob: float, claim: Claim | None, best: Sentence) -> ScoredItem:

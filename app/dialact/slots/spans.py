@@ -50,6 +50,10 @@ class Role(Struct, frozen=True, array_like=True, gc=False):
     slot: str
     act: str | None = None
 
+    @property
+    def name(self) -> str:
+        return f"<{self.act} {self.slot}>" if self.act else f"<{self.slot}>"
+
 
 class WordClasses(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     """Clusters of like words at several grains, learned from the teacher."""
@@ -169,7 +173,7 @@ class SpanModel:
                 node = None if node is None else children[node].get(token)
             if node is not None:
                 nodes.append(node)
-        sums = table.scores(np.array(nodes, np.intp), np.ones(len(nodes)))
+        sums = table.sums(np.array(nodes, np.intp), np.ones(len(nodes)))
         return (sums.reshape(-1, len(self._sharing)) @ self._sharing).astype(np.float32)
 
     def row(self, paths: Iterable[Path]) -> Singles:

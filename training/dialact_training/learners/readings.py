@@ -42,34 +42,52 @@ _TURNS_PER_COUNT = 15_000  # a feature must occur once more for each this many t
 _NEGLIGIBLE_GRADIENT = 2e-3  # most parts of most turns are below this, and are not updated
 _DROPOUT = 0.15
 _BIAS_RATE = 0.3  # frames are few and frequent, so they can take longer steps
-_MOST_UNSEEN = 100
+_MOST_UNSEEN = 250
+_COMMON = 50  # turns, for a frame to be varied
 _COMBINED_PER_ACT = 16
 
 _Rate = Annotated[float, Meta(gt=0, le=10)]
 
 
 def frame_name(frame: Frame) -> str:
-    return " ".join([frame.act, *map(str, frame.items)])
+    return " ".join(frame.parts())
 
 
-def _joined(counts: Counter[Frame]) -> Iterator[Frame]:
-    """Frames that people may well say: two of one act at once."""
+def _unseen(counts: Counter[Frame]) -> Iterator[Frame]:
+    """Frames that people may well say: with other slots, or two of one act at once."""
     by_act: defaultdict[str, list[Frame]] = defaultdict(list)
     for frame, _ in counts.most_common():
-        if frame.items and frame.act != NULL:
+        if (frame.items or frame.holds) and frame.act != NULL:
             by_act[frame.act].append(frame)
+    plain = sorted({r for f in counts for r in f.holds or () if not r.act}, key=lambda r: r.name)
+    for first, *_ in by_act.values():
+        for size in range(len(plain) + 1) if first.holds and counts[first] >= _COMMON else ():
+            for others in combinations(plain, size):
+                yield _joined(
+                    Frame(first.act, first.items, tuple(r for r in first.holds or () if r.act)),
+                    Frame(first.act, (), others),
+                )
     pairs = [pair for same in by_act.values() for pair in combinations(same[:_COMBINED_PER_ACT], 2)]
     for first, second in sorted(pairs, key=lambda pair: -counts[pair[0]] * counts[pair[1]]):
-        yield Frame(first.act, in_order([*first.items, *second.items]))
+        yield _joined(first, second)
+
+
+def _joined(first: Frame, second: Frame) -> Frame:
+    items = in_order([*first.items, *second.items])
+    if first.holds is None or second.holds is None:
+        return Frame(first.act, items)
+    return Frame(
+        first.act, items, tuple(sorted({*first.holds, *second.holds}, key=lambda r: r.name))
+    )
 
 
 @compiled
 def _epoch(
-    turns: Rows, frames: Rows, truth: Indices, parts: Table, bias: Table, order: Indices,
+    turns: Rows, heard: Singles, frames: Rows, truth: Indices, parts: Table, bias: Table, order: Indices,
     rate: float, l1: float,
 ) -> None:  # fmt: skip
     for turn in order:
-        scores = np.zeros(frames.width, np.float32)
+        scores = heard[turn].copy()
         for entry in range(turns.starts[turn], turns.starts[turn + 1]):
             value, weights = turns.values[entry], parts.weights[turns.columns[entry]]
             for part in range(len(scores)):
@@ -101,8 +119,16 @@ class _Model(NamedTuple):
 
 
 class _Frames(Task[float, _Model]):
-    def __init__(self, learner: "Readings", turns: csr_array, members: csr_array, truth: Indices):
-        self._learner, self._turns, self._members, self._truth = learner, turns, members, truth
+    def __init__(
+        self,
+        learner: "Readings",
+        turns: csr_array,
+        heard: Singles,
+        members: csr_array,
+        truth: Indices,
+    ) -> None:
+        self._learner, self._turns, self._heard = learner, turns, heard
+        self._members, self._truth = members, truth
 
     def fit(self, rows: Indices, settings: Sequence[float]) -> Iterable[_Model]:
         """Each is the mean of several runs, which depends less on the order of the turns."""
@@ -120,11 +146,23 @@ class _Frames(Task[float, _Model]):
             )
             kept[turns.columns == 0] = 1
             thinned = turns._replace(values=(turns.values * kept).astype(np.float32))
-            _epoch(thinned, frames, self._truth, parts, bias, random.permutation(rows), rate, l1)
+            _epoch(
+                thinned,
+                self._heard,
+                frames,
+                self._truth,
+                parts,
+                bias,
+                random.permutation(rows),
+                rate,
+                l1,
+            )
         return _Model(parts.weights, bias.weights[0])
 
     def score(self, model: _Model, rows: Indices) -> NDArray[Any]:
-        scores: Floats = (self._turns[rows] @ model.parts) @ self._members.T + model.bias
+        scores: Floats = (
+            self._turns[rows] @ model.parts + self._heard[rows]
+        ) @ self._members.T + model.bias
         return scores
 
     def loss(self, scores: NDArray[Any], rows: Indices) -> float:
@@ -142,15 +180,20 @@ class Readings(Learner, tag="readings"):
     def fit(self, data: Dataset) -> Fitted:
         raise DataError("the readings learner needs turns with `semantics` or entities")
 
-    def fit_frames(self, data: Dataset, frames: dict[str, Frame]) -> Fitted:
-        """Each example's act is the name of its frame. `frames` gains some that were not seen."""
+    def fit_frames(
+        self, data: Dataset, frames: dict[str, Frame], heard: Sequence[dict[str, float]]
+    ) -> Fitted:
+        """Each example's act names its frame, and `heard` has what its values add to the parts.
+
+        `frames` gains some that were not seen.
+        """
         counts = Counter(frames[example.act] for example in data.train)
-        unseen = [frame for frame in dict.fromkeys(_joined(counts)) if frame not in counts]
+        unseen = [frame for frame in dict.fromkeys(_unseen(counts)) if frame not in counts]
         frames.update((frame_name(frame), frame) for frame in unseen[:_MOST_UNSEEN])
         names = (*data.acts, *map(frame_name, unseen[:_MOST_UNSEEN]))
         part_of: dict[str, int] = {}
         parts = tuple(
-            tuple(part_of.setdefault(p, len(part_of)) for p in (frame.act, *map(str, frame.items)))
+            tuple(part_of.setdefault(p, len(part_of)) for p in frame.parts())
             for frame in map(frames.__getitem__, names)
         )
         members = csr_array([np.isin(np.arange(len(part_of)), each) for each in parts], dtype=float)
@@ -161,7 +204,11 @@ class Readings(Learner, tag="readings"):
         turns = hstack([csr_array(np.ones((matrix.shape[0], 1))), matrix], "csr", np.float32)
         position = {name: index for index, name in enumerate(names)}
         truth = np.array([position.get(e.act, -1) for e in (*data.train, *data.dev)])
-        tuned = tune(_Frames(self, turns, members, truth), self.rates, data)
+        evidence = np.zeros((len(heard), len(part_of)), np.float32)
+        for row, told in enumerate(heard):
+            for name in told.keys() & part_of.keys():
+                evidence[row, part_of[name]] = told[name]
+        tuned = tune(_Frames(self, turns, evidence, members, truth), self.rates, data)
 
         scores, labels = tuned.best.scores.astype(float), truth[-len(data.held_out) :]
         kinds = np.array([example.turn.kind for example in data.held_out])

@@ -16,7 +16,6 @@ import dialact_models
 from dialact.input.tokens import words_of
 from dialact.input.turn import Hypothesis, Turn
 from dialact.slots.mentions import Slots
-from dialact.slots.spans import WordClasses
 from dialact_training.data.dataset import Example, Span
 from dialact_training.teaching.typed_values import draw_value
 
@@ -53,6 +52,12 @@ _SYLLABLES = [
 Piece = str | tuple[str, Span]  # plain text, or a value's words with its label
 
 
+def asides(language: str) -> dict[str, list[str]]:
+    """The words that go around values, by kind. A language without a table has none."""
+    tables: dict[str, dict[str, list[str]]] = tomllib.loads(_ASIDES.read_text(encoding="utf-8"))
+    return tables.get(language, {})
+
+
 def _pieces(example: Example) -> list[Piece]:
     text, done = example.turn.hypotheses[0].said(), 0
     pieces: list[Piece] = []
@@ -75,9 +80,8 @@ def _copy(source: Example, pieces: Sequence[Piece]) -> Example:
 
 
 class _Maker:
-    def __init__(self, examples: Sequence[Example], slots: Slots, classes: WordClasses | None):
+    def __init__(self, examples: Sequence[Example], slots: Slots):
         self._slots, self.chance = slots, random.Random(0)
-        self._words = classes.words if classes else ()
         self._values: defaultdict[str, list[str]] = defaultdict(list)
         for piece in (piece for example in examples for piece in _pieces(example)):
             if not isinstance(piece, str):
@@ -85,7 +89,7 @@ class _Maker:
         self._listed: defaultdict[str, list[str]] = defaultdict(list)
         for entry in slots.values:
             self._listed[entry.slot] += map(" ".join, entry.said_as())
-        self._asides = tomllib.loads(_ASIDES.read_text(encoding="utf-8")).get(slots.language, {})
+        self._asides = asides(slots.language)
 
     def new_word(self) -> str:
         chance = self.chance
@@ -143,11 +147,9 @@ class _Maker:
         return _copy(example, pieces)
 
 
-def vary_values(
-    examples: Sequence[Example], slots: Slots, classes: WordClasses | None
-) -> Iterator[Example]:
+def vary_values(examples: Sequence[Example], slots: Slots) -> Iterator[Example]:
     """Copies for the span model, of examples whose values are all placed."""
-    maker = _Maker(examples, slots, classes)
+    maker = _Maker(examples, slots)
     valued = [example for example in examples if example.spans]
     for number in range(min(_SWAPS_PER_EXAMPLE * len(valued), _MOST_SWAPS)):
         yield maker.swapped(maker.chance.choice(valued))
@@ -159,7 +161,7 @@ def vary_values(
 
 def hide_values(examples: Sequence[Example], slots: Slots) -> list[Example]:
     """Copies for the learner of the act."""
-    maker = _Maker((), slots, None)
+    maker = _Maker((), slots)
     valued = [
         example
         for example in examples

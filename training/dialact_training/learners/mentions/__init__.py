@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple, cast
 
@@ -11,13 +12,15 @@ from numpy.typing import NDArray
 
 from dialact.acts import NULL
 from dialact.scorers import ActScorer, Scores
-from dialact.scorers.mentions import MentionScorer, read_sentences
+from dialact.scorers.mentions import MentionScorer, ValueModel, read_sentences
+from dialact.scorers.weights import WeightTable
+from dialact.slots.mentions import Slots
 from dialact.slots.readings import Frame
-from dialact.slots.spans import SpanModel, WordClasses
+from dialact.slots.spans import SpanModel, SpanWeights, WordClasses
 from dialact_training.data.dataset import Dataset, Example, Indices
 from dialact_training.fitting.frame import Task, tune
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.learners.mentions.framing import fit_frames, frame_of
+from dialact_training.learners.mentions.framing import fit_frames, frame_of, frames_hold
 from dialact_training.learners.mentions.hearing import HeardTurn, Listener
 from dialact_training.learners.mentions.kinds import infer_kinds, types_to_find
 from dialact_training.learners.mentions.lists import SlotPlan, report_collisions
@@ -33,7 +36,8 @@ from dialact_training.teaching.word_classes import word_classes
 __all__ = ["fit_readings"]
 
 _ENOUGH_HEARD = 3_000  # turns
-_SOME_MISHEARD, _MOST_MISHEARD, _MOST_COPIES = 3_000, 36_000, 4
+_SOME_MISHEARD, _MOST_MISHEARD, _MOST_COPIES = 1_500, 36_000, 4
+_NEED_VALUES = ("inform", "deny", "confirm")  # unless the data has them bare
 
 
 class _Part(NamedTuple):
@@ -41,6 +45,12 @@ class _Part(NamedTuple):
 
     spans: FittedSpans
     held: Indices  # the rows that it was not fitted on
+
+
+class _Hearing(NamedTuple):
+    part: _Part  # whose span model listened
+    example: Example
+    turn: HeardTurn
 
 
 class _Spans(Task[None, _Part]):
@@ -58,88 +68,98 @@ class _Spans(Task[None, _Part]):
 
 
 def _wholeness(
-    frames: Sequence[Frame], placed: Sequence[Example], heard: Sequence[tuple[Example, HeardTurn]]
+    frames: Sequence[Frame], placed: Sequence[Example], heard: Sequence[_Hearing]
 ) -> tuple[Frame, ...]:
     """How often each frame's turns had no value beyond those that could be found."""
     counts: defaultdict[tuple[Frame, int], Counter[bool]] = defaultdict(Counter)
     for example in placed:
         if example.turn.kind == "text":
             counts[frame_of(example), bool(example.spans)][not unplaced(example)] += 1
-    for example, turn in heard:
+    for _, example, turn in heard:
         counts[frame_of(example), 2 + any(meant for *_, meant in turn.facts)][turn.whole] += 1
 
     def share(frame: Frame, case: int) -> float:
+        says_nothing = frame.act in _NEED_VALUES and not frame.items and case % 2 == 0
+        if says_nothing and not (counts[frame, 0][True] or counts[frame, 2][True]):
+            return 0.0
         return round((counts[frame, case][True] + 2) / (counts[frame, case].total() + 2), 3)
 
-    return tuple(replace(f, whole=tuple(share(f, case) for case in range(4))) for f in frames)
+    return tuple(
+        replace(frame, whole=tuple(share(frame, case) for case in range(4))) for frame in frames
+    )
 
 
-def _misheard(examples: Sequence[Example], parts: int) -> list[Example]:
+def _misheard(examples: Sequence[Example], most: int, enough: int) -> list[Example]:
     """Simulated N-best lists, unless a real recogniser has heard enough of the turns."""
-    if sum(example.turn.kind != "text" for example in examples) >= _ENOUGH_HEARD // parts:
+    if not examples or sum(example.turn.kind != "text" for example in examples) >= enough:
         return []
-    most = (_MOST_MISHEARD if any(frame_of(e).items for e in examples) else _SOME_MISHEARD) // parts
     sources = examples[:: 1 + len(examples) // most]
     return misheard(sources, copies=min(most // len(sources), _MOST_COPIES))
 
 
-def fit_readings(data: Dataset, learner: Learner) -> Fitted:
+def _plan(data: Dataset, learner: Learner) -> tuple[SlotPlan, list[Example]]:
+    """What each slot takes, and `[*data.train, *data.dev]` with their values placed."""
     language = data.language or guess_language(example.turn.words for example in data.train)
-    placed, size = place_values(data, language), len(data.train)
-    kinds = infer_kinds(data, placed[:size], language)
-    plan = SlotPlan(
-        kinds, types_to_find(data, placed[:size], kinds, language), language, data.ontology
-    )
-    report_collisions(plan, placed[:size])
-    # A value that only the dev split has is a mistake of the model, and no slot of it.
-    placed[size:] = [
-        e if all(i.slot in kinds for i in values_of(e)) else replace(e, spans=None)
-        for e in placed[size:]
+    placed = place_values(data, language)
+    train, dev = placed[: len(data.train)], placed[len(data.train) :]
+    kinds = infer_kinds(data, train, language)
+    types = types_to_find(data, train, kinds, language)
+    plan = SlotPlan(kinds, types, language, data.ontology, frames_hold(learner, kinds))
+    report_collisions(plan, train)
+    # A slot that only the dev split has is none of the model's.
+    known = (all(item.slot in kinds for item in values_of(example)) for example in dev)
+    return plan, train + [
+        e if ok else replace(e, spans=None) for e, ok in zip(dev, known, strict=True)
     ]
-    classes = word_classes(data.teacher) if data.teacher and "text" in kinds.values() else None
-    tuned = tune(_Spans(placed, plan, classes), [None], data)
-    final = tuned.model.spans
+
+
+def fit_readings(data: Dataset, learner: Learner) -> Fitted:
+    plan, placed = _plan(data, learner)
+    size, by_parts = len(data.train), isinstance(learner, Readings)
+    teacher = data.teacher if "text" in plan.kinds.values() else None
+    tuned = tune(_Spans(placed, plan, word_classes(teacher) if teacher else None), [None], data)
     parts: list[_Part] = list({id(part): part for part in tuned.best.scores}.values())
     # Without held-out values all scales tie, and the weights stay as they were fitted.
     fits = sum(part.spans.held_out for part in parts) - np.abs(np.log(SCALES))
     scale = float(SCALES[np.argmax(fits)])
-    weights = [part.spans.scaled(scale) for part in parts]
 
-    listener = Listener(list(kinds))
-    heard: list[tuple[_Part | None, Example, HeardTurn]] = []  # with the part that held it out
+    listener = Listener(list(plan.kinds), holding=plan.holding)
+    heard: list[_Hearing] = []
     simulated: list[Example] = []
-    for part, spans in zip(parts, weights, strict=True):
-        turns = placed[:size] if data.dev else [placed[row] for row in part.held]
-        copies = _misheard(turns, len(parts))
-        simulated += copies
-        turns = [e for e in (*turns, *copies) if e.turn.kind != "text" and e.items is not None]
-        if spans:
-            turns = [example for example in turns if example.act != NULL]
-            model = SpanModel(spans, part.spans.slots)
-            found = listener.listen(
-                progress(turns, "Listening for values"), part.spans.slots, model
-            )
-            heard += zip(repeat(part), turns, found)
-    labelled = {item.value or "" for example in data.train for item in values_of(example)}
-    copies = simulated if isinstance(learner, Readings) else hide_values(placed[:size], final.slots)
-    framed = fit_frames(data, learner, final.slots, copies)
-    frames = _wholeness(framed.frames, placed[:size], [(e, turn) for _, e, turn in heard])
-
-    def scorer_of(fitted: FittedSpans, without: _Part | None) -> MentionScorer:
-        turns = [turn for part, _, turn in heard if part is not without]
-        spans = fitted.scaled(scale)
-        hearing = listener.fit(turns, labelled) if spans else None
-        acts = tuple(sorted({frame.act for frame in frames}))
-        framer = cast(ActScorer, framed.fitted.scorer)
-        return MentionScorer(acts, framer, frames, fitted.slots, spans, hearing)
-
-    scorer = scorer_of(final, None)
-    held_out: dict[int, Scores] = {}
-    first = size if data.dev else 0
     for part in parts:
-        own = scorer if data.dev else scorer_of(part.spans, part)
+        turns = placed[:size] if data.dev else [placed[row] for row in part.held]
+        most = (_MOST_MISHEARD if by_parts else _SOME_MISHEARD) // len(parts)
+        copies = _misheard(turns, most, _ENOUGH_HEARD // len(parts))
+        simulated += copies
+        turns = [e for e in (*turns, *copies) if e.items is not None and e.act != NULL]
+        turns = [example for example in turns if plan.holding or example.turn.kind != "text"]
+        if spans := part.spans.scaled(scale):
+            slots = part.spans.slots
+            found = listener.listen(progress(turns, "Listening"), slots, SpanModel(spans, slots))
+            heard += map(_Hearing, repeat(part), turns, found)
+    labelled = {item.value or "" for example in data.train for item in values_of(example)}
+
+    def values_of_part(part: _Part) -> tuple[Slots, SpanWeights | None, WeightTable | None]:
+        """A fold's model of hearing is fitted without the turns that it holds out."""
+        turns = [each.turn for each in heard if data.dev or each.part is not part]
+        spans = part.spans.scaled(scale)
+        return part.spans.slots, spans, listener.fit(turns, labelled) if spans else None
+
+    final = slots, spans, hearing = values_of_part(tuned.model)
+    first = ValueModel(slots, spans, hearing) if plan.holding and spans and hearing else None
+    copies = simulated if by_parts else hide_values(placed[:size], slots)
+    fitted, frames = fit_frames(data, learner, slots, copies, first)
+    frames = frames if first else _wholeness(frames, placed[:size], heard)
+    acts = tuple(sorted({frame.act for frame in frames}))
+    scorer_with = partial(MentionScorer, acts, cast(ActScorer, fitted.scorer), frames)
+
+    scorer = scorer_with(*final)
+    held_out: dict[int, Scores] = {}
+    for part in parts:
+        own = scorer if data.dev else scorer_with(*values_of_part(part))
         for row in progress(part.held.tolist(), "Reading held-out turns"):
-            turn, probs = placed[row].turn, framed.fitted.held_out[row - first].acts
-            held_out[row] = own.decode(turn, read_sentences(own.slot_lists, turn), probs)[0]
-    details = framed.fitted.details | {"span_scale": round(scale, 2)}
+            turn, probs = placed[row].turn, fitted.held_out[row - size if data.dev else row].acts
+            sentences = read_sentences(own.slot_lists, turn)
+            held_out[row] = own.decode(turn, sentences, own.heard_first(turn, sentences), probs)[0]
+    details = fitted.details | {"span_scale": round(scale, 2)}
     return Fitted(scorer, [held_out[row] for row in sorted(held_out)], details)

@@ -6,15 +6,19 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from dialact.acts import NULL, Item
-from dialact.scorers.mentions import read_sentences
+from dialact.scorers.mentions import ValueModel, read_sentences
+from dialact.slots.kinds import SlotKind
 from dialact.slots.masks import Masker
 from dialact.slots.mentions import Slots
-from dialact.slots.readings import Frame
+from dialact.slots.readings import Frame, plain_act
+from dialact.slots.spans import Role
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.learners.mentions.placing import has_value
+from dialact_training.learners.mentions.placing import has_value, values_of
 from dialact_training.learners.readings import Readings, frame_name
 from dialact_training.progress import progress
+
+_MOST_HELD_SLOTS = 5  # with more, there are too many sets of them to be frames
 
 
 class Framed(NamedTuple):
@@ -22,32 +26,53 @@ class Framed(NamedTuple):
     frames: tuple[Frame, ...]
 
 
-def frame_of(example: Example) -> Frame:
-    if example.act == NULL:
-        return Frame(NULL)
-    bare = Item(example.act)
-    return Frame(
-        example.act, tuple(i for i in example.items or () if i != bare and not has_value(i))
-    )
+def frames_hold(learner: Learner, kinds: dict[str, SlotKind]) -> bool:
+    """Whether frames also say which roles have values: worth it for a few, often misheard lists."""
+    few_lists = len(kinds) <= _MOST_HELD_SLOTS and set(kinds.values()) == {"list"}
+    return isinstance(learner, Readings) and few_lists
 
 
-def fit_frames(data: Dataset, learner: Learner, slots: Slots, copies: Sequence[Example]) -> Framed:
-    """`copies` have other values than their sources, so that an unknown name is ordinary."""
+def role_of(example: Example, slot: str, act: str) -> Role:
+    return Role(slot, None if act == plain_act(example.act) else act)
+
+
+def frame_of(example: Example, *, holding: bool = False) -> Frame:
+    items, bare = () if example.act == NULL else example.items or (), Item(example.act)
+    fixed = tuple(item for item in items if item != bare and not has_value(item))
+    if not holding:
+        return Frame(example.act, fixed)
+    roles = {role_of(example, i.slot or "", i.act) for i in values_of(example) if items}
+    return Frame(example.act, fixed, tuple(sorted(roles, key=lambda role: role.name)))
+
+
+def fit_frames(
+    data: Dataset,
+    learner: Learner,
+    slots: Slots,
+    copies: Sequence[Example],
+    values: ValueModel | None,
+) -> Framed:
+    """`copies` are only trained on. With `values`, frames say which roles they hold."""
     frames: dict[str, Frame] = {}
     masker = Masker(slots) if isinstance(learner, Readings) else None
+    heard: list[dict[str, float]] = []
 
     def framed(example: Example) -> Example:
-        frame, turn = frame_of(example), example.turn
+        frame, turn = frame_of(example, holding=values is not None), example.turn
         frames[frame_name(frame)] = frame
         if masker:
-            turn = masker.mask(turn, read_sentences(slots, turn))
+            sentences = read_sentences(slots, turn)
+            heard.append(values.hearing.evidence(values.hear(turn, sentences)) if values else {})
+            turn = masker.mask(turn, sentences)
         return replace(example, turn=turn, act=frame_name(frame), items=None)
 
     train = [framed(example) for example in progress([*data.train, *copies], "Finding values")]
     named = replace(data, train=train, dev=list(map(framed, data.dev)))
-    fitted = (
-        learner.fit_frames(named, frames) if isinstance(learner, Readings) else learner.fit(named)
-    )
+    if isinstance(learner, Readings):
+        fitted = learner.fit_frames(named, frames, heard)
+    else:
+        fitted = learner.fit(named)
     held_out = fitted.held_out[: len(data.held_out)]
-    outputs = tuple(frames.get(name) or Frame(name) for name in fitted.scorer.acts)
-    return Framed(fitted._replace(held_out=held_out), outputs)
+    return Framed(
+        fitted._replace(held_out=held_out), tuple(map(frames.__getitem__, fitted.scorer.acts))
+    )

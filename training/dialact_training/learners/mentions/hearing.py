@@ -6,12 +6,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact.features.vocabulary import ROOT, Tally
 from dialact.input.tokens import words_of
-from dialact.scorers.mentions import hearing_paths, read_sentences, turn_features
+from dialact.scorers.mentions import read_sentences, turn_features
 from dialact.scorers.weights import WeightTable
+from dialact.slots.hearing import (
+    BELIEF,
+    BELIEF_SCALE,
+    VALUE,
+    VALUE_WORDS,
+    count_paths,
+    frame_paths,
+    value_features,
+)
 from dialact.slots.mentions import Slots
-from dialact.slots.pooling import BELIEF, BELIEF_SCALE, OF_ONE_VALUE, Heard, Pool, hearing_features
+from dialact.slots.pooling import Heard, Pool
 from dialact.slots.spans import SpanModel
 from dialact_training.data.dataset import Example, Indices
 from dialact_training.fitting.ftrl import Rows, Table, step
@@ -45,30 +53,26 @@ def _is_meant(entry: Heard, example: Example) -> bool:
 class Listener:
     """Gathers what was heard in recognised turns, under any of the folds' span models."""
 
-    def __init__(self, slot_names: Sequence[str]) -> None:
+    def __init__(self, slot_names: Sequence[str], *, holding: bool) -> None:
         self._column = {slot: column for column, slot in enumerate(slot_names)}
         self._vocabulary = GrowingVocabulary()
-        self._belief = self._nodes([BELIEF])[0]
-
-    def _nodes(self, paths: Sequence[Sequence[str]]) -> Indices:
-        counts: dict[int, float] = {}
-        for path in paths:
-            Tally(self._vocabulary.children, ROOT, counts).add(path)
-        return np.fromiter(counts, np.intp, len(counts))
+        self._belief = count_paths([BELIEF], self._vocabulary)[0][0]
+        self._holding = holding
 
     def listen(
         self, examples: Iterable[Example], slots: Slots, model: SpanModel
     ) -> Iterator[HeardTurn]:
         pool = Pool(slots, model)
         for example in examples:
-            turn, frame = example.turn, frame_of(example)
+            turn, frame = example.turn, frame_of(example, holding=self._holding)
             of_turn = model.kept_row(turn_features(frame, turn))
             heard = pool.heard(read_sentences(slots, turn), of_turn, turn)
             features, facts, taken = [], [], set()
             for entry, (nodes, values) in zip(
-                heard, hearing_features(heard, turn, self._vocabulary), strict=True
+                heard, value_features(heard, turn, self._vocabulary), strict=True
             ):
-                of_frame = self._nodes(hearing_paths(frame, strongest=entry is heard[0]))
+                paths = frame_paths(frame, entry.slot, strongest=entry is heard[0])
+                of_frame = count_paths(paths, self._vocabulary)[0]
                 features.append(
                     (
                         np.concatenate([nodes, of_frame]),
@@ -95,7 +99,7 @@ class Listener:
         groups, slots, meant = np.array(facts, np.int64).T.copy()
         starts = np.r_[np.flatnonzero(np.diff(groups)) + 1, len(groups)]
         paths = [columns.vocabulary.path(node) for node in columns.nodes.tolist()]
-        own = np.array([path[0] in OF_ONE_VALUE for path in paths])
+        own = np.array([path[0] == VALUE_WORDS for path in paths])
         table = Table.zeros(len(paths), len(self._column) + 1)  # the last column is every slot's
         table.start_at(paths.index(BELIEF), len(self._column), BELIEF_SCALE, _RATE, _L1)
         random = np.random.default_rng(0)
@@ -104,7 +108,7 @@ class Listener:
             _epoch(Rows.of(matrix), own, starts, slots, meant, table, order)
         # A value that no turn is labelled with is heard only in error. Its own weights take that
         # blame during fitting, and without them it is then believed like any other of its slot.
-        kept = [path[0] not in OF_ONE_VALUE or path[1] in labelled for path in paths]
+        kept = [path[0] not in (VALUE, VALUE_WORDS) or path[1] in labelled for path in paths]
         weights = (table.weights[:, :-1] + table.weights[:, -1:]).T * kept
         return columns.table(weights, np.zeros(len(weights)), np.float16)
 

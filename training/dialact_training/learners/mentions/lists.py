@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from dialact.acts import DONTCARE
 from dialact.input.tokens import Words, words_of
 from dialact.slots.affixes import Affixes, spell_affix
@@ -15,6 +17,7 @@ from dialact.slots.typed import parse_typed
 from dialact_training.data.dataset import Example, Ontology
 from dialact_training.learners.mentions.kinds import entity_of, said
 from dialact_training.teaching.mishearing import sound_alikes
+from dialact_training.teaching.values import asides
 
 _SOUND_ALIKES = 3  # for each phrase
 _MOST_SOUNDED = 2_000  # phrases; in a longer list, one value mostly sounds like another
@@ -34,6 +37,7 @@ class SlotPlan(NamedTuple):
     types: tuple[ValueType, ...]
     language: str
     ontology: Ontology
+    holding: bool = False  # whether frames say which roles they hold
 
 
 def _labelled(examples: Sequence[Example]) -> defaultdict[str, Votes]:
@@ -143,10 +147,28 @@ def _unmarked(plan: SlotPlan, examples: Sequence[Example]) -> dict[str, tuple[st
     return {slot: words for slot, words in articles.items() if words}
 
 
+def _negators(slots: Slots, examples: Sequence[Example]) -> tuple[str, ...]:
+    """The language's negators, less those that often stand before a value that is not denied."""
+    table = asides(slots.language)
+    ways = {
+        f"{n} {link}".strip(): n
+        for n in table.get("negators", ())
+        for link in ("", *table["links"])
+    }
+    finder = Slots({}, negators=tuple(ways))
+    wanted: Counter[str] = Counter()
+    for example in examples:
+        for span in example.spans or ():
+            before = words_of(example.turn.hypotheses[0].said()[: span.start])
+            if phrase := finder.negator_before(before, len(before)):
+                wanted[ways[" ".join(phrase)]] += -1 if span.act == "deny" else 2
+    return tuple(phrase for phrase, negator in ways.items() if wanted[negator] <= 0)
+
+
 def gather_slots(plan: SlotPlan, examples: Sequence[Example]) -> Slots:
     values = tuple(_entries(plan, examples))
-    unmarked = _unmarked(plan, examples)
-    return Slots(plan.kinds, values, plan.types, _affixes(examples), plan.language, unmarked)
+    slots = Slots(plan.kinds, values, plan.types, _affixes(examples), plan.language)
+    return replace(slots, unmarked=_unmarked(plan, examples), negators=_negators(slots, examples))
 
 
 def report_collisions(plan: SlotPlan, examples: Sequence[Example]) -> None:

@@ -12,11 +12,10 @@ from dialact.features.span_words import UNKNOWN, Path, channel_kernel, mention_f
 from dialact.input.tokens import Words
 from dialact.scorers.mentions import turn_features
 from dialact.slots.mentions import Mention, Sentence, Slots
-from dialact.slots.readings import plain_act
 from dialact.slots.spans import LONGEST_SPAN, Role, WordClasses, WordFeatures, sharing
-from dialact_training.data.dataset import Example, Span
+from dialact_training.data.dataset import Example
 from dialact_training.fitting.ftrl import Rows
-from dialact_training.learners.mentions.framing import frame_of
+from dialact_training.learners.mentions.framing import frame_of, role_of
 from dialact_training.learners.mentions.lattice import Sentences
 
 # How often a word is hidden: one that a single group has stands for all that training lacks.
@@ -34,11 +33,7 @@ class Labelled(NamedTuple):
     group: str
 
 
-def role_of(example: Example, span: Span) -> Role:
-    return Role(span.slot, None if span.act == plain_act(example.act) else span.act)
-
-
-def label(example: Example, slots: Slots) -> Labelled:
+def label(example: Example, slots: Slots, *, holding: bool) -> Labelled:
     """The example's spans, moved to the edges of words and of typed values."""
     sentence = slots.read(example.turn.hypotheses[0])
     gold: dict[tuple[int, int], Role] = {}
@@ -57,8 +52,13 @@ def label(example: Example, slots: Slots) -> Labelled:
             near = [p for p in typed if p[0] < place[1] and place[0] < p[1]]
             gap = lambda p, to=place: abs(p[0] - to[0]) + abs(p[1] - to[1])  # noqa: E731
             place = min(near, key=gap, default=place)
-        gold[place], free = role_of(example, span), place[1]
-    return Labelled(sentence, turn_features(frame_of(example), example.turn), gold, example.group)
+        gold[place], free = role_of(example, span.slot, span.act), place[1]
+    return Labelled(
+        sentence,
+        turn_features(frame_of(example, holding=holding), example.turn),
+        gold,
+        example.group,
+    )
 
 
 def _rows(lists: Iterable[Iterable[int]], width: int = 0) -> Rows:

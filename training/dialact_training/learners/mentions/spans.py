@@ -1,6 +1,7 @@
 """Fits the span model to labelled sentences, and exports it."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ _PACE = Pace(rate=0.05, span_rate=0.3, l1=0.1, dropout=0.2, margin=0.5)
 _UPDATES = 130_000
 _EPOCHS = (4, 12)
 _MOST_WEIGHTS = 500_000
+_MOST_ALIKE = 20
 _LEAST_WEIGHT = 0.004
 # What is believed before any example: a slot takes its own listed and typed values, and the
 # answer to a question about it.
@@ -60,9 +62,24 @@ def _teachable(examples: Sequence[Example], plan: SlotPlan) -> list[Example]:
         best = example.turn.hypotheses[0]
         key = best.words, example.act, example.spans, example.turn.context.system_act
         seen[key] = seen.get(key, 0) + 1
-        if seen[key] <= 3:
+        if seen[key] <= _MOST_ALIKE:
             kept.append(example)
     return kept
+
+
+def _was_misheard(example: Example, labelled: Labelled, *, holding: bool) -> bool:
+    """A listed value that no label explains is a recogniser's error, for hearing to learn.
+
+    Hearing reads all N-best lists and networks, and with `holding` frames plain text too.
+    """
+    if example.made_up or not (holding or example.turn.kind != "text"):
+        return False
+    return any(
+        mention.exact
+        and mention.listed
+        and not any(s <= start and end <= e for s, e in labelled.gold)
+        for (start, end), mention in labelled.sentence.mentions.items()
+    )
 
 
 def _priors(encoder: Encoder, slots: Slots) -> Iterator[tuple[Path, int, float]]:
@@ -109,10 +126,13 @@ def fit_spans(
 ) -> FittedSpans:
     slots = gather_slots(plan, examples)
     teachable = _teachable(examples, plan)
-    own: list[Labelled] = [label(example, slots) for example in teachable]
+    read = partial(label, slots=slots, holding=plan.holding)
+    pairs = [(example, read(example)) for example in teachable]
+    pairs = [pair for pair in pairs if not _was_misheard(*pair, holding=plan.holding)]
+    teachable, own = [example for example, _ in pairs], [each for _, each in pairs]
     if not any(each.gold for each in own):
         return FittedSpans(slots, None, np.zeros_like(SCALES))
-    copies = [label(example, slots) for example in vary_values(teachable, slots, classes)]
+    copies = [read(example) for example in vary_values(teachable, slots)]
     given = {
         (slot, words_of(phrase))
         for slot, values in plan.ontology.items()
@@ -137,7 +157,15 @@ def fit_spans(
     for seed in range(int(np.clip(_UPDATES // max(size, 1), *_EPOCHS))):
         epoch(data, model, random.permutation(size), _PACE, seed)
 
-    held = [label(example, slots) for example in _teachable(held_out, plan) if not example.made_up]
+    # A listed value that no turn is labelled with is heard only in error. Its own weights take
+    # that blame during fitting, and without them it is then believed like any other.
+    meant = {w for each in own for place in each.gold for w in each.sentence.words[slice(*place)]}
+    unmeant = {words[0] for v in slots.values for words in v.said_as() if len(words) == 1} - meant
+    for path, feature in encoder.word_features.items():
+        if path[0] in ("word", "pair") and not unmeant.isdisjoint(path[1].split()):
+            model.of_words.weights[feature] = 0
+
+    held = [read(example) for example in _teachable(held_out, plan) if not example.made_up]
     fits = log_likelihoods(encoder.encode(held, training=False), model, SCALES)
     weights = SpanWeights(
         encoder.roles,

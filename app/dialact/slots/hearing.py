@@ -1,0 +1,169 @@
+"""Weighs what each hypothesis would mean against how well the recogniser heard its values.
+
+This small log-linear model gives each pooled value its log odds against no value.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from dialact.features.hypotheses import word_counts
+from dialact.features.span_words import Path, frame_features
+from dialact.features.vocabulary import ROOT, Tally, Vocabulary
+from dialact.input.turn import Turn
+from dialact.scorers.weights import WeightTable
+from dialact.slots.choices import Choices
+from dialact.slots.pooling import Heard
+from dialact.slots.readings import Claim, Frame, Weighed
+from dialact.slots.spans import Role
+
+BELIEF = ("belief", "log odds")
+BELIEF_SCALE = 4.0  # brings it to the size of the other features
+VALUE, VALUE_WORDS = "value", "value with"  # the features of these sets start with the value
+_HELD, _LACKED = ("frame", "holds its slot"), ("frame", "lacks its slot")
+_WORDS_DEPTH = 5
+_EPSILON = 1e-3
+_LEAST_SHARE = 0.02  # of a value's belief, that any of its roles has
+_CLEAR_BELIEF = 0.9
+
+Found = tuple[NDArray[np.intp], NDArray[np.float64]]
+
+
+def _step(posterior: float) -> str:
+    """A posterior as one of a few steps: even ones near 1, then one for each factor of e."""
+    if posterior > 0.37:
+        return ">0.95" if posterior > 0.95 else ">0.7" if posterior > 0.7 else ">0.37"
+    return f"<e-{int(-math.log(max(posterior, _EPSILON**2)))}"
+
+
+def _found(counts: dict[int, float]) -> Found:
+    size = len(counts)
+    return np.fromiter(counts, np.intp, size), np.fromiter(counts.values(), np.float64, size)
+
+
+def value_features(heard: Sequence[Heard], turn: Turn, vocabulary: Vocabulary) -> Iterator[Found]:
+    """For each value that was heard, the evidence that it was meant."""
+    kind, counted = turn.kind, word_counts(turn.hypotheses[:_WORDS_DEPTH]) if heard else {}
+    words = {word: math.sqrt(count) for word, count in counted.items()}
+    first_group: dict[str, int] = {}
+    for entry in heard:
+        counts: dict[int, float] = {}
+        tally = Tally(vocabulary.children, ROOT, counts)
+        add, value, belief = tally.add, entry.claim.value, entry.belief
+        add(BELIEF, math.log((belief + _EPSILON) / (1 - belief + _EPSILON)) / BELIEF_SCALE)
+        if first_group.setdefault(entry.slot, entry.group) != entry.group:
+            add(("belief", "a further value of its slot", kind))
+        if entry.in_list:
+            add(("in list", "posterior"), math.sqrt(entry.in_list))
+            add(("in list", kind, _step(entry.in_list)))
+            add(("in context", _step(belief / entry.in_list) if entry.read else "unread"))
+        if entry.in_network:
+            add(("in network", "posterior"), math.sqrt(entry.in_network))
+        if kind == "network":
+            add(("in network", "listed" if entry.in_list else "alone", _step(entry.in_network)))
+        for item in turn.context.system_act:
+            if item.slot == entry.slot:
+                same = item.value == (value or "").lower()
+                add(("prompted", item.act, "this value" if same else "its slot"))
+        if entry.listed and value:
+            add((VALUE, value, entry.slot))
+            if (any_value := tally.below(VALUE_WORDS)) and (own := any_value.below(value)):
+                own.add_each(words)
+        yield _found(counts)
+
+
+def frame_paths(frame: Frame, slot: str, *, strongest: bool) -> list[Path]:
+    """What the model is told of a frame, for the likeliest value or for another."""
+    if frame.holds is not None:
+        return [_HELD if any(role.slot == slot for role in frame.holds) else _LACKED]
+    paths = frame_features(frame.act, frame.items)
+    return paths + [("strongest", *path) for path in paths] if strongest else paths
+
+
+def count_paths(paths: Sequence[Path], vocabulary: Vocabulary) -> Found:
+    counts: dict[int, float] = {}
+    for path in paths:
+        Tally(vocabulary.children, ROOT, counts).add(path)
+    return _found(counts)
+
+
+class Hearing:
+    def __init__(self, table: WeightTable, slots: Sequence[str], roles: Sequence[Role]) -> None:
+        self._table, self._roles = table, roles
+        self._column = {slot: column for column, slot in enumerate(slots)}
+        self._roles_of = {s: [n for n, role in enumerate(roles) if role.slot == s] for s in slots}
+        self._held, self._lacked = (self._sums([path]) for path in (_HELD, _LACKED))
+        self._shifts: dict[tuple[Frame, bool], list[float]] = {}
+
+    def _sums(self, paths: Sequence[Path]) -> list[float]:
+        sums: list[float] = self._table.sums(*count_paths(paths, self._table.vocabulary)).tolist()
+        return sums
+
+    def weigh(self, heard: Sequence[Heard], turn: Turn) -> None:
+        """Give each value its log odds, apart from what a frame adds, and its roles' shares."""
+        evidence = value_features(heard, turn, self._table.vocabulary)
+        for entry, found in zip(heard, evidence, strict=True):
+            entry.log_odds = self._table.sums(*found).item(self._column[entry.slot])
+            meant, roles = entry.meant or {entry.claim.role: 1.0}, self._roles_of[entry.slot]
+            scale = (1 - _LEAST_SHARE) / (sum(meant.values()) or 1.0)
+            entry.shares = {r: meant.get(r, 0.0) * scale + _LEAST_SHARE / len(roles) for r in roles}
+
+    def evidence(self, heard: Sequence[Heard]) -> dict[str, float]:
+        """What holding each role adds to a frame's score: the log of all ways to fill it."""
+        odds: dict[int, float] = {}
+        for entry in heard:
+            own = math.exp(min(entry.log_odds + self._held[self._column[entry.slot]], 50.0))
+            for role, share in entry.shares.items():
+                odds[role] = odds.get(role, 0.0) + own * share
+        return {self._roles[role].name: math.log1p(total) for role, total in odds.items()}
+
+    def _shift(self, frame: Frame, entry: Heard, role: int, *, strongest: bool) -> float:
+        """What a frame, and a role within it, add to a value's log odds."""
+        column, roles, share = self._column[entry.slot], self._roles, entry.shares[role]
+        if frame.holds is None:
+            if (shifts := self._shifts.get((frame, strongest))) is None:
+                paths = frame_paths(frame, entry.slot, strongest=strongest)
+                shifts = self._shifts[frame, strongest] = self._sums(paths)
+            return shifts[column] + math.log(share)
+        if roles[role] not in frame.holds:
+            return self._lacked[column] + math.log(share)
+        held = sum([each for other, each in entry.shares.items() if roles[other] in frame.holds])
+        return self._held[column] + math.log(share / held)
+
+    def claims(self, heard: Sequence[Heard], valued: Sequence[Weighed]) -> list[Claim]:
+        """The values in their roles. Each of `valued` gets its distribution over them."""
+        held = {role for each in valued for role in each.frame.holds or ()}
+        options = [
+            (entry, role)
+            for entry in sorted(heard, key=lambda entry: entry.group)
+            for role, share in entry.shares.items()
+            if share > _LEAST_SHARE * 2 or self._roles[role] in held
+        ]
+        groups = [entry.group for entry, _ in options]
+        ends = [group + 1 for group in groups]
+        for each in valued if options else ():
+            log_odds = [
+                entry.log_odds + self._shift(each.frame, entry, role, strongest=entry is heard[0])
+                for entry, role in options
+            ]
+            each.choices = Choices(groups, ends, log_odds)
+        return [
+            replace(entry.claim, role=role, group=entry.group, clear=entry.belief >= _CLEAR_BELIEF)
+            for entry, role in options
+        ]
+
+    def factors(
+        self, heard: Sequence[Heard], claim: Claim, frame: Frame, turn: Turn
+    ) -> Iterator[tuple[str, float, float]]:
+        """The (feature, value, weight) factors of a claim's log odds."""
+        slot = self._roles[claim.role].slot
+        evidence = value_features(heard, turn, self._table.vocabulary)
+        for entry, found in zip(heard, evidence, strict=True):
+            if (entry.slot, entry.claim.value) == (slot, claim.value):
+                yield from self._table.factors(*found, self._column[slot])
+                shift = self._shift(frame, entry, claim.role, strongest=entry is heard[0])
+                yield "the rest of the reading", 1.0, shift
+                return
