@@ -11,26 +11,24 @@ from typing import Annotated
 import numpy as np
 from joblib import parallel_config
 from msgspec import Meta, field
-from msgspec.structs import replace
 from scipy.sparse import hstack
 from threadpoolctl import threadpool_limits
 
 from dialact.errors import DataError
-from dialact.features import FeatureSettings, check_sets, extract
-from dialact.input.turn import Hypothesis, Turn
+from dialact.features import FeatureSettings, check_sets
 from dialact.scorers import Scores
 from dialact.scorers.linear import LinearScorer, act_probabilities
 from dialact_training.data.dataset import Dataset
 from dialact_training.fitting.frame import tune
-from dialact_training.fitting.matrix import Columns, GrowingVocabulary, stack_rows
+from dialact_training.fitting.matrix import Columns, GrowingVocabulary
 from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.dropout.blend import Blend, fit_blend, judges, scope_offset
+from dialact_training.learners.dropout.counting import count_features, count_lessons, typed
 from dialact_training.learners.dropout.descent import Descent
 from dialact_training.learners.dropout.model import Model, pruned
 from dialact_training.learners.dropout.student import Counted, Student
 from dialact_training.learners.dropout.words import Meanings
-from dialact_training.progress import progress
-from dialact_training.teaching.teacher.lessons import Lessons, prepare_lessons
+from dialact_training.teaching.teacher.lessons import Lessons, act_names, prepare_lessons
 
 # Plain counts of these add up word by word, which makes them the fastest to serve.
 TEXT_FEATURES = FeatureSettings(
@@ -39,7 +37,6 @@ TEXT_FEATURES = FeatureSettings(
 
 _INVERSE_STEPS = (2.0, 0.5, 0.125)
 _LARGE = 10_000_000  # turns times acts, beyond which one step is tried, on one fold at a time
-_WORD_SETS = ("bounded_words", "best_words", "nbest_words")  # the student's
 
 
 class Dropout(Learner, tag="dropout", kw_only=True):
@@ -72,7 +69,7 @@ class Dropout(Learner, tag="dropout", kw_only=True):
         scores, more = own.best.scores, taught.best.scores[:, :-1]
         labels = data.labels(data.held_out)[judged]
         blend = fit_blend(scores[judged], more[judged] if more.size else None, labels)
-        offset = scope_offset(foreign[judges(real, 1)], len(lessons.labels) / acts)
+        offset = scope_offset(foreign[judges(real, 1)], max(len(lessons.labels) / acts, 1))
         scores *= blend.own
         if more.size:
             scores += blend.taught * more
@@ -98,25 +95,22 @@ class Dropout(Learner, tag="dropout", kw_only=True):
     def _tasks(
         self, data: Dataset, lessons: Lessons, meanings: Meanings, vocabulary: GrowingVocabulary
     ) -> tuple[Descent, Student]:
-        examples = [*data.train, *data.dev]
-        turns = [example.turn for example in examples]
-        taught = [Turn((Hypothesis(words, 1.0),)) for words in lessons.sentences]
-        sets = tuple(name for name in self.features.sets if name in _WORD_SETS)
-        parts = [(turns, self.features), (taught, replace(self.features, sets=sets))]
-        counts = [
-            [extract(turn, features, vocabulary) for turn in progress(part, "Counting features")]
-            for part, features in parts
-        ]
-        matrix, lesson_matrix = (stack_rows(c, len(vocabulary)).astype(np.float32) for c in counts)
+        examples, names = [*data.train, *data.dev], act_names(data.acts)
+        turns = [example.turn for example in examples] + typed(names.values())
+        taught = typed(lessons.sentences)
+        matrix = count_features(turns, self.features, vocabulary)
         if np.bincount(matrix[: len(data.train)].indices, minlength=1).max() < self.min_count:
             raise DataError(
                 f"no feature of {', '.join(self.features.sets)} occurs in {self.min_count} or "
                 "more turns; name other feature sets, or lower min_count"
             )
+        lesson_matrix = count_lessons(taught, self.features, vocabulary)
+        matrix.resize((len(turns), len(vocabulary)))
+        sets = np.array([(vocabulary.path(node) or ("",))[0] for node in range(len(vocabulary))])
         descent = Descent(
             matrix,
-            np.array([(vocabulary.path(node) or ("",))[0] for node in range(len(vocabulary))]),
-            data.labels(examples),
+            sets,
+            np.r_[data.labels(examples), np.array(list(names), np.intp)],
             np.array([not example.made_up for example in examples]),
             len(data.acts),
             self.rate,
@@ -127,6 +121,7 @@ class Dropout(Learner, tag="dropout", kw_only=True):
             lessons,
             Counted(lesson_matrix, meanings.count(taught, self.features)),
             Counted(matrix, meanings.count(turns, self.features)),
+            sets,
             meanings.vectors,
             self.max_weights,
         )

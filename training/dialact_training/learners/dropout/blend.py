@@ -14,8 +14,9 @@ _MOST_CELLS = 1_500_000  # turns times acts, which bounds the time of each trial
 _SHARES = (0.0, 0.2, 0.4, 0.6, 0.75, 0.9)  # The user's own labels always keep a part.
 # The share that usually serves best, and the log loss that it takes to move all the way from it.
 _USUAL_SHARE, _INERTIA = 0.75, 4.0
-# The most of its own turns that a model may take for foreign, with plenty of them and with few.
-_OWN_FOREIGN = (0.005, 0.15)
+# The most of its own held-out turns that a model may take for foreign: 15% with ten examples an
+# act. With a handful, a new sentence and a foreign one look alike, and refusing is the safe side.
+_OWN_FOREIGN, _OWN_FOREIGN_BOUNDS = 15, (0.005, 0.5)
 
 
 class Blend(NamedTuple):
@@ -52,5 +53,5 @@ def scope_offset(foreign: Singles, turns_per_act: float) -> float:
     """What to add to the log odds of a foreign request, given those of the data's own turns."""
     if not len(foreign):
         return 0.0
-    allowed = float(np.clip(1 / turns_per_act, *_OWN_FOREIGN))
+    allowed = float(np.clip(_OWN_FOREIGN / turns_per_act**2, *_OWN_FOREIGN_BOUNDS))
     return -max(float(np.quantile(foreign, 1 - allowed)), 0.0)

@@ -89,7 +89,7 @@ def _column_scales(matrix: csr_array, names: NDArray[np.str_]) -> Floats:
 class Descent(Task[float, Model]):
     """Its setting is one over the length of the first step. The margin grows with the step."""
 
-    matrix: csr_array  # (turns, nodes)
+    matrix: csr_array  # (the data's turns and then the acts' names, nodes)
     sets: NDArray[np.str_]  # of each node
     labels: Indices
     real: NDArray[np.bool_]  # the turns that are not made up
@@ -99,6 +99,7 @@ class Descent(Task[float, Model]):
     max_weights: int | None = None
 
     def fit(self, rows: Indices, settings: Sequence[float]) -> Iterator[Model]:
+        rows = np.r_[rows, len(self.real) : len(self.labels)]
         matrix = self.matrix[rows]
         nodes = commonest(matrix, self.min_count, self.acts)
         matrix = matrix[:, nodes]

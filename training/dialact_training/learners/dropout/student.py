@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from dialact_training.data.dataset import Indices
@@ -15,10 +16,12 @@ from dialact_training.learners.dropout.model import Model, Singles, commonest
 from dialact_training.learners.dropout.optimiser import Imitation, imitate
 from dialact_training.teaching.teacher.lessons import Kind, Lessons
 
-_MIN_COUNT = 2
+_MIN_COUNT = 3
+_CHARACTER_SCALE = 0.4  # A word has many runs of characters, so each takes smaller steps.
 _ROWS_SEEN = 60_000  # by a small set, which takes more passes to get there
 _PASSES = (5, 15)
 _SCOPE_LESSONS = 5_000  # of each kind
+_SHARPNESS = 1.5  # on the log odds, since a real turn is seldom as mixed as a made-up one
 _UNLABELLED_REPEATS = 2
 _LEAST_EXAMPLES = 300  # Fewer are repeated, so that made-up sentences do not drown them.
 
@@ -34,6 +37,7 @@ class Student(Task[None, Model]):
     lessons: Lessons
     taught: Counted  # the lessons
     turns: Counted  # the data's
+    sets: NDArray[np.str_]  # of each node
     vectors: Singles  # (words, size), which is empty without a teacher
     max_weights: int
 
@@ -47,7 +51,7 @@ class Student(Task[None, Model]):
         else:
             acts = self._learn_acts(lessons, nodes)
         sparse, dense, bias = (
-            np.concatenate([own, foreign[..., 1:] - foreign[..., :1]], axis=-1)
+            np.concatenate([own, _SHARPNESS * np.diff(foreign)], axis=-1)
             for own, foreign in zip(acts, scope, strict=True)
         )
         yield Model.of(sparse, bias, nodes, matrix, self.max_weights)._replace(meaning=dense)
@@ -62,7 +66,11 @@ class Student(Task[None, Model]):
     ) -> Imitation:
         features, words = self.taught.features[lessons][:, nodes], self.taught.words[lessons]
         passes = int(np.clip(_ROWS_SEEN // len(lessons), *_PASSES))
-        return imitate(features, words, self.vectors, targets, outputs, passes)
+        scales = np.where(self.sets[nodes] == "characters", _CHARACTER_SCALE, 1).astype(np.float32)
+        features.data *= scales[features.indices]
+        fitted = imitate(features, words, self.vectors, targets, outputs, passes)
+        fitted.sparse[:] *= scales[:, None]
+        return fitted
 
     def _with_repeats(self, lessons: Indices) -> Indices:
         examples = self.lessons.of_kind(lessons, Kind.EXAMPLE)

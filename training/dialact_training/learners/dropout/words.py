@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from dialact.features import FeatureSettings, length_factor
-from dialact.features.hypotheses import weighted_hypotheses, word_counts
+from dialact.features import FeatureSettings
 from dialact.features.word_parts import find_stem
 from dialact.input.turn import Turn
 from dialact.memo import Memo
 from dialact.scorers.vectors import WordVectors
+from dialact_training.learners.dropout.counting import count_words
 from dialact_training.learners.dropout.model import Singles
 from dialact_training.teaching.teacher import Teacher
 
@@ -36,16 +36,7 @@ class Meanings:
         """(turns, words), with the values that serving gives them."""
         listed = {word: number for number, word in enumerate(self.words)}
         stems = Memo(lambda word: find_stem(word, listed))
-        starts, columns, values = [0], [], []
-        for turn in turns:
-            if listed:
-                factor = length_factor(turn.words) if settings.per_length else 1.0
-                for word, count in word_counts(weighted_hypotheses(turn, settings)).items():
-                    if (stem := stems[word]) is not None:
-                        columns.append(stem)
-                        values.append(factor * count)
-            starts.append(len(columns))
-        return csr_array((values, columns, starts), (len(turns), len(listed)), np.float32)
+        return count_words(turns, settings, stems.__getitem__, len(listed))
 
     def export(self, weights: Singles) -> WordVectors | None:
         """Each word's vector times (size, outputs) `weights`. The last output is kept apart."""

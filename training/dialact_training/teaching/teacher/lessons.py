@@ -72,16 +72,22 @@ class Lessons:
         return np.where(self.kinds[asked] == Kind.EXAMPLE, 0, chances)
 
 
+def act_names(acts: Sequence[str]) -> dict[int, Words]:
+    """The words of each act's name, as "card arrival", which make one more example of it."""
+    spelled = (words_of(_CAMEL.sub(" ", act))[:_LONGEST] if act != NULL else () for act in acts)
+    names = (tuple(word for word in words if word.isalpha() and word[1:]) for words in spelled)
+    return {label: name for label, name in enumerate(names) if name}
+
+
 def prepare_lessons(data: Dataset) -> Lessons:
     rows = _chosen_rows(data)
     sentences = [data.train[row].turn.words[:_LONGEST] for row in rows]
     labels = data.labels([data.train[row] for row in rows]).tolist()
     if data.teacher:
-        for label, act in enumerate(data.acts):
-            if act != NULL and (name := words_of(_CAMEL.sub(" ", act))[:_LONGEST]):
-                rows.append(_NOBODY)
-                sentences.append(name)
-                labels.append(label)
+        names = act_names(data.acts)
+        rows += [_NOBODY] * len(names)
+        sentences += names.values()
+        labels += names
     parts = {Kind.EXAMPLE: [MadeUp(words, (row,)) for row, words in enumerate(sentences)]}
     vectors = None
     if data.teacher and sentences:
@@ -175,10 +181,9 @@ def _without_teacher(sentences: list[Words], labels: list[int]) -> dict[Kind, li
         # One word of the topic is enough to keep a request in scope.
         topical = [word for word in sentences[row] if word not in plain]
         kept = random.choice(topical) if topical else None
-        start = random.choice(sentences[row : row + 1])
         changed = [
             stranger() if kept not in (None, word) and random.random() < 0.4 else word
-            for word in start
+            for word in sentences[row]
         ]
         variations.append(MadeUp(tuple(changed), (row,)))
     foreign = foreign_requests(sentences, plain, stranger, count, random)
