@@ -43,6 +43,7 @@ FEATURE_SETS: dict[str, FeatureSet] = {
     "length": hypotheses.length,
     "first_word": hypotheses.first_word,
     "bounded_words": edges.bounded_words,
+    "sure_words": edges.sure_words,
     "words_by_length": edges.words_by_length,
     "language_model": edges.language_model,
     "least_length": edges.least_length,

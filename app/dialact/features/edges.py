@@ -9,6 +9,7 @@ from dialact.input.tokens import Words
 from dialact.input.turn import Turn
 
 # Normalisation drops these as noise, so no word can be mistaken for one.
+_SURE, _SURE_COUNT = 0.85, 8.0
 START, END = "<s>", "</s>"
 
 _FILLERS = frozenset({"and", "but", "eh", "er", "so", "uh", "um", "well"})
@@ -41,6 +42,16 @@ def bounded_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """Word n-grams, in which the start and the end count as words."""
     for hypothesis in weighted_hypotheses(turn, settings):
         tally.add_ngrams((START, *hypothesis.words, END), hypothesis.prob, settings.order)
+
+
+def sure_words(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
+    """Bounded n-grams of a hypothesis that has no real rival.
+
+    Typed examples teach these what words mean, and leave the other sets to learn what they are
+    misheard for. They count several times over, so that few examples are enough.
+    """
+    if turn.hypotheses[0].prob >= _SURE:
+        tally.add_ngrams((START, *turn.words, END), _SURE_COUNT, settings.order)
 
 
 def words_by_length(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
