@@ -69,7 +69,7 @@ class Dropout(Learner, tag="dropout", kw_only=True):
         scores, more = own.best.scores, taught.best.scores[:, :-1]
         labels = data.labels(data.held_out)[judged]
         blend = fit_blend(scores[judged], more[judged] if more.size else None, labels)
-        offset = scope_offset(foreign[judges(real, 1)], max(len(lessons.labels) / acts, 1))
+        offset = scope_offset(foreign[judges(real, 1)], data)
         scores *= blend.own
         if more.size:
             scores += blend.taught * more

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact_training.data.dataset import Indices
+from dialact_training.data.dataset import Dataset, Indices
 from dialact_training.fitting.calibration import calibrated_loss, fit_scale
 from dialact_training.learners.dropout.model import Singles
 
@@ -49,9 +49,11 @@ def fit_blend(own: Singles, taught: Singles | None, labels: Indices) -> Blend:
     return Blend(share, scale * (1 - share) * units[0], scale * share * units[1])
 
 
-def scope_offset(foreign: Singles, turns_per_act: float) -> float:
+def scope_offset(foreign: Singles, data: Dataset) -> float:
     """What to add to the log odds of a foreign request, given those of the data's own turns."""
     if not len(foreign):
         return 0.0
+    own = [example for example in data.train if not example.made_up] or data.train
+    turns_per_act = len(own) / len({example.act for example in own})
     allowed = float(np.clip(_OWN_FOREIGN / turns_per_act**2, *_OWN_FOREIGN_BOUNDS))
     return -max(float(np.quantile(foreign, 1 - allowed)), 0.0)

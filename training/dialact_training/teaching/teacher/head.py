@@ -16,7 +16,11 @@ _STEPS = (15, 60)  # of L-BFGS, between which the budget decides
 _BUDGET = 60e6  # steps times sentences times acts
 _MOST_ANCHORS = 3000
 _NEIGHBOURS = 10
-_MOST_GUESSED = 12_000
+_GUESSED = 0.88  # the share of each act's unlabelled turns whose guess is trusted
+# The scope ends this much of the way from a typical stranger to a typical example.
+_EDGE, _SOFTNESS = 0.37, 0.07
+# Examples from templates are nearer to each other than new turns will be, so that way is bounded.
+_GAPS = (0.05, 0.58)
 _PIECE = 1024
 
 
@@ -62,6 +66,20 @@ def nearest_others(vectors: Vectors) -> Indices:
     return np.concatenate([np.argpartition(p, -size, axis=1)[:, -size:].copy() for p in pieces])
 
 
+def surest_guesses(probabilities: Vectors, neighbours: Indices) -> tuple[Indices, Indices]:
+    """Some unlabelled rows and their acts. Neighbours vote, as turns of one act lie together."""
+    # An act that takes many turns is partly just an easy guess.
+    evened = probabilities / np.sqrt(probabilities.mean(axis=0) + 1e-12)
+    evened /= evened.sum(axis=1, keepdims=True)
+    votes = 2.5 * evened
+    for column in neighbours.T:
+        votes += evened[column]
+    guesses, order = votes.argmax(axis=1), np.argsort(-votes.max(axis=1), kind="stable")
+    ranked = (order[guesses[order] == act] for act in np.unique(guesses))
+    rows = np.concatenate([each[: int(_GUESSED * len(each))] for each in ranked])
+    return rows, guesses[rows]
+
+
 class Scope:
     """How near a sentence is to the examples: to the nearest, and to the nearest act's centre."""
 
@@ -85,11 +103,6 @@ class Scope:
     def foreign(self, vectors: Vectors, strangers: Vectors) -> Vectors:
         """The chance that each is foreign. `strangers`, which mostly are, set the scale."""
         far = float(np.median(self.nearness(strangers)))
-        gap = max(float(np.median(self._own)) - far, _LEAST_GAP)
+        gap = np.clip(np.median(self._own) - far, _GAPS[0], max(_GAPS[1] * (1 - far), _GAPS[0]))
         edge = far + _EDGE * gap
         return np.asarray(expit((edge - self.nearness(vectors)) / (_SOFTNESS * gap)), np.float32)
-
-
-_LEAST_GAP = 0.05
-_EDGE = 0.4  # of the way from a typical stranger to a typical example
-_SOFTNESS = 0.07

@@ -14,17 +14,27 @@ from dialact.acts import NULL
 from dialact.input.tokens import Words, words_of
 from dialact_training.data.dataset import Dataset, Indices
 from dialact_training.teaching.foreign import MadeUp, foreign_requests, plain_words
-from dialact_training.teaching.teacher.encoder import Teacher, Vectors
-from dialact_training.teaching.teacher.head import Head, Scope, fit_head
+from dialact_training.teaching.teacher.encoder import Teacher, Vectors, unit_rows
+from dialact_training.teaching.teacher.head import (
+    Head,
+    Scope,
+    fit_head,
+    nearest_others,
+    surest_guesses,
+)
 from dialact_training.teaching.teacher.variations import Variations, random_word
 
 # The teacher reads about 7,000 tokens a second on a core, and that is most of the training time.
 _MOST_TOKENS = 800_000  # of variations
 _TOKENS_PER_ACT = 9_000
+_TOKENS_PER_EXAMPLE = 10
 _LEAST_TOKENS = 35_000
 _MOST_EXAMPLES = 20_000
-_MADE_UP_PER_ACT = 100
+_MADE_UP_PER_ACT = 1_000
 _MOST_UNLABELLED = 20_000
+_MOST_GUESSED = 10_000
+_LEAST_GUESSED = 10  # turns an act; with fewer, a turn's neighbours are of other acts
+_GUESS_COUNT = 0.2  # of an example's
 _FOREIGN = 3_000
 _LONGEST = 60  # words; a lesson is cut to this
 _NOBODY = -1
@@ -56,11 +66,19 @@ class Lessons:
         return lessons[self.kinds[lessons] == kind]
 
     def head(self, lessons: Indices) -> Head:
-        """Fitted to the examples among `lessons`."""
+        """Fitted to the examples among `lessons`, and then also to its own surest guesses."""
         assert self.vectors is not None
         examples = self.of_kind(lessons, Kind.EXAMPLE)
-        vectors, labels = self.vectors[examples], self.labels[examples]
-        return fit_head(vectors, labels, self.acts)
+        head = fit_head(self.vectors[examples], self.labels[examples], self.acts)
+        heard = self.of_kind(lessons, Kind.UNLABELLED)[:_MOST_GUESSED]
+        heard = heard[self.foreign(lessons, heard) < 0.5] if len(heard) else heard
+        if len(heard) < _LEAST_GUESSED * self.acts:
+            return head
+        vectors = self.vectors[heard]
+        rows, guesses = surest_guesses(head.probabilities(vectors), nearest_others(vectors))
+        counts = np.r_[np.ones(len(examples)), np.full(len(rows), _GUESS_COUNT)].astype(np.float32)
+        vectors, labels = self.vectors[np.r_[examples, heard[rows]]], self.labels[examples]
+        return fit_head(vectors, np.r_[labels, guesses], self.acts, counts)
 
     def foreign(self, lessons: Indices, asked: Indices) -> Vectors:
         """The chance that each of `asked` is foreign to the examples among `lessons`."""
@@ -83,16 +101,18 @@ def prepare_lessons(data: Dataset) -> Lessons:
     rows = _chosen_rows(data)
     sentences = [data.train[row].turn.words[:_LONGEST] for row in rows]
     labels = data.labels([data.train[row] for row in rows]).tolist()
-    if data.teacher:
-        names = act_names(data.acts)
-        rows += [_NOBODY] * len(names)
-        sentences += names.values()
-        labels += names
+    names = act_names(data.acts) if data.teacher else {}
+    rows += [_NOBODY] * len(names)
+    sentences += names.values()
+    labels += names
     parts = {Kind.EXAMPLE: [MadeUp(words, (row,)) for row, words in enumerate(sentences)]}
     vectors = None
     if data.teacher and sentences:
         own = _encode(data.teacher, sentences, "The teacher reads the examples")
-        more = _with_teacher(data.teacher, data, sentences, labels, own)
+        # A sentence's topic is its own meaning and its act's name, but no other turn's.
+        named = np.zeros((len(data.acts), own.shape[1]), np.float32)
+        named[list(names)] = own[len(own) - len(names) :]
+        more = _with_teacher(data.teacher, data, sentences, labels, unit_rows(own + named[labels]))
         made_up = [each.words for part in more.values() for each in part]
         vectors = np.r_[own, _encode(data.teacher, made_up, "The teacher labels more sentences")]
         parts |= more
@@ -145,7 +165,7 @@ def _within(budget: float, sentences: Iterable[MadeUp]) -> list[MadeUp]:
 
 
 def _with_teacher(
-    teacher: Teacher, data: Dataset, sentences: list[Words], labels: list[int], vectors: Vectors
+    teacher: Teacher, data: Dataset, sentences: list[Words], labels: list[int], topics: Vectors
 ) -> dict[Kind, list[MadeUp]]:
     random, words = Random(0), teacher.word_vectors()[0]
     heard = list(dict.fromkeys(turn.words[:_LONGEST] for turn in data.unlabelled if turn.words))
@@ -153,8 +173,9 @@ def _with_teacher(
     unlabelled = _within(_MOST_TOKENS / 2, map(MadeUp, heard[:_MOST_UNLABELLED]))
     # Real turns teach more than variations do, so they take their place.
     real = sum(2 + len(each.words) for each in unlabelled)
-    wanted = max(_LEAST_TOKENS, _TOKENS_PER_ACT * len(data.acts), 10 * len(sentences))
-    variations = Variations(teacher, sentences, labels, vectors)
+    own = sum(not example.made_up for example in data.train)
+    wanted = max(_LEAST_TOKENS, _TOKENS_PER_ACT * len(data.acts), _TOKENS_PER_EXAMPLE * own)
+    variations = Variations(teacher, sentences, labels, topics)
 
     def stranger() -> str:
         return random_word(words[100:], random, len(words))

@@ -33,7 +33,7 @@ def random_word(words: Sequence[str], random: Random, among: int) -> str:
 
 
 class Variations:
-    """`vectors` are the teacher's, of `sentences`."""
+    """`vectors` say what each of `sentences` is about."""
 
     def __init__(
         self, teacher: Teacher, sentences: Sequence[Words], labels: list[int], vectors: Vectors
@@ -45,6 +45,8 @@ class Variations:
         for row, label in enumerate(labels):
             self._rows.setdefault(label, []).append(row)
         acts = list(self._rows)
+        # Common frames stand in for the many ways to ask that a few sentences lack.
+        self._framed = max(0.1, 100 / (200 + len(sentences)))
         centres = unit_rows(np.array([vectors[rows].mean(axis=0) for rows in self._rows.values()]))
         nearest = np.argsort(-centres @ centres.T, axis=1)[:, 1 : 1 + _SIBLINGS].tolist()
         self._siblings = {
@@ -120,7 +122,7 @@ class Variations:
         runs = (run for each in sources for run in groupby(self._sentences[each], is_plain))
         topics = [list(run) for plain, run in runs if not plain] or [list(self._sentences[row])]
         random.shuffle(topics)
-        if random.random() < 0.3:
+        if random.random() < self._framed:
             frame = random.choice(frames())
         else:
             sources.append(self._partner(row, 0, 0.4))
