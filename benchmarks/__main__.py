@@ -5,7 +5,8 @@ import sys
 
 NAMES = [
     *("accuracy", "service", "interfaces", "operations"),
-    *("readings", "intents", "meetings", "phoenix", "solver"),
+    *("slots", "values", "intents", "suggest", "doubt"),
+    *("readings", "meetings", "phoenix", "solver"),
 ]
 
 for name in sys.argv[1:] or NAMES:

@@ -1,18 +1,19 @@
-"""What each part of the restaurant recipe gives on dev, and values withheld from training."""
+"""The restaurant recipe without some of its parts, on dev, and with values withheld."""
 
 from collections import Counter
 
-from dialact_training.learners.readings.inventory import labelled_values
 from msgspec.structs import replace
 
 from benchmarks.load import ensure_fetched
 from dialact import Classifier
 from dialact.artifact import BUNDLED
+from dialact_training.assembly import read_data
 from dialact_training.data.corpora.dstc2 import DSTC2
 from dialact_training.evaluation import answer, measure
 from dialact_training.evaluation.report import table
+from dialact_training.learners.mentions.placing import values_of
 from dialact_training.recipe import read_recipe
-from dialact_training.train import load_dataset, train
+from dialact_training.train import train
 
 RECIPE = replace(read_recipe(BUNDLED / "recipes" / "restaurant.toml"), grammar=None)
 WITHHELD = 10
@@ -22,36 +23,21 @@ def fitted(recipe, data):
     return Classifier(train(recipe, data).artifact, "trial")
 
 
-def with_features(**changes):
-    features = replace(RECIPE.learner.features, **changes)
-    return replace(RECIPE, learner=replace(RECIPE.learner, features=features))
-
-
-def without_sets(*names):
-    return with_features(sets=tuple(n for n in RECIPE.learner.features.sets if n not in names))
-
-
 def variants(data):
+    features = RECIPE.learner.features
+    unprompted = tuple(s for s in features.sets if s not in ("prompted_words", "system_slots"))
     yield "The recipe, without its grammar", RECIPE, data
-    yield "No network n-grams", without_sets("network_words"), data
-    yield "No words crossed with the system act", without_sets("prompted_words"), data
-    yield "No system act in the shapes", without_sets("prompted_words", "system_slots"), data
-    yield "The best hypothesis and the network only", with_features(depth=1), data
-    yield "Plain counts, no cube root", with_features(scaling="count"), data
-    yield (
-        "One run, not the mean of four",
-        replace(RECIPE, learner=replace(RECIPE.learner, runs=1)),
-        data,
-    )
-    phones = with_features(sets=(*RECIPE.learner.features.sets, "nbest_phones"))
-    yield "Phone n-grams added", phones, data
-    for name, changes in {
-        "Trained on full input alone": {"views": ("full",)},
-        "No synonyms given": {"ontology": None},
-        "No templates": {"templates": {}},
+    for name, change in {
+        "No system act in the frames": {"sets": unprompted},
+        "The best hypothesis and the network only": {"depth": 1},
     }.items():
-        recipe = replace(RECIPE, **changes)
-        yield name, recipe, load_dataset(recipe)
+        learner = replace(RECIPE.learner, features=replace(features, **change))
+        yield name, replace(RECIPE, learner=learner), data
+    yield "No templates or replies", replace(RECIPE, templates={}, include=()), data
+
+
+def labelled_values(example):
+    return [(item.slot, item.value) for item in values_of(example)]
 
 
 def ablate(data):
@@ -88,7 +74,7 @@ def withhold(data):
 
 def main():
     ensure_fetched()
-    data = load_dataset(RECIPE)
+    data = read_data(RECIPE)
     print(table(("Input", "Recall, trained on them", "Withheld", "Ratio"), withhold(data)), "\n")
     print(table(("Change", "Act", "Item F1", "Exact set", "F1 on transcripts"), ablate(data)))
 

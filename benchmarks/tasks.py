@@ -99,8 +99,10 @@ def booking_lines(name):
             {"slot": slot, "start": place.get("startIndex", 0), "end": place["endIndex"]}
             for slot, place in places
         ]
+        asked = row.get("context", {}).get("requestedSlots", ())
         yield {
             "text": row["userInput"]["text"],
+            "context": {"system_act": "|".join(f"request({slot})" for slot in asked)},
             "act": "inform" if spans else "other",
             "spans": spans,
         }

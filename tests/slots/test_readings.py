@@ -10,7 +10,12 @@ from hypothesis import strategies as st
 from dialact import Classifier, DataError, Item
 from dialact.acts import read_semantics
 from dialact.artifact import pack
-from dialact_training.recipe import read_recipe
+from dialact.input.intake import turn_of
+from dialact.input.request import Request
+from dialact.scorers.mentions import turn_features
+from dialact.slots.readings import Frame
+from dialact.slots.spans import SpanModel
+from dialact_training.recipe import Recipe, read_recipe
 from dialact_training.train import train
 
 
@@ -111,29 +116,51 @@ def test_a_listed_value_is_recovered_from_its_sound_but_not_accepted(travel):
     assert (result.parses[0].semantics, result.accepted) == ("book(to=rome)", False)
 
 
-@pytest.mark.parametrize("rival", [None, "go slow"])
-def test_the_evidence_for_a_value_gives_its_served_probability(travel, rival):
-    doubtful = 0
-    for opening in (
-        "go",
-        "fly uh",
-        "i want",
-        "flight",
-        "to uh",
-        "go to uh um",
-        "from um",
-        "cancel um",
-    ):
-        nbest = [f"{opening} oslo", rival] if rival else [f"{opening} oslo"]
-        result = travel.classify(nbest=nbest, explain=True)
-        evidence = {each.target: each for each in result.explain.evidence}
-        slots = {item.slot for parse in result.parses for item in parse.items} - {None}
-        if len(slots) == len(result.items) == 1 and result.items[0].value:
-            terms = evidence[result.parses[0].semantics].terms
-            prob = 1 / (1 + math.exp(-sum(term.value * term.weight for term in terms)))
-            assert result.items[0].prob == pytest.approx(result.confidence * prob, abs=0.02)
-            doubtful += prob < 0.95
-    assert doubtful  # or any large sum would have passed
+@pytest.fixture(scope="module")
+def paint(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("paint")
+    lines = [
+        {"text": f"{opening} {colour}", "semantics": f"paint(colour={colour})"}
+        for opening in ("paint it", "i like", "in")
+        for colour in ("red", "green", "blue")
+    ] + [{"text": text, "semantics": "bye()"} for text in ("bye", "goodbye", "see you")]
+    (tmp_path / "turns.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    recipe = Recipe(name="paint", data=str(tmp_path / "turns.jsonl"), slots={"colour": "list"})
+    return train(recipe).artifact
+
+
+def summed(evidence):
+    return sum(term.value * term.weight for term in evidence.terms)
+
+
+def test_the_evidence_for_a_value_heard_gives_its_served_probability(paint):
+    result = Classifier(paint, "").classify(nbest=["make it green", "make it grin"], explain=True)
+    _, evidence = result.explain.evidence
+    # The odds against the value, so that the comparison stays sharp near certainty.
+    against = result.confidence / result.items[0].prob - 1
+    assert against == pytest.approx(math.exp(-summed(evidence)), rel=0.05)
+
+
+def test_a_values_probability_equals_that_of_enumerating_every_reading(paint):
+    text, scorer = "zo green um", paint.scorer
+    result = Classifier(paint, "").classify(text, explain=True)
+    turn, model = turn_of(Request(text)), SpanModel(scorer.spans, scorer.slot_lists)
+    sentence, told = scorer.slot_lists.read(turn.hypotheses[0]), turn_features(Frame("paint"), turn)
+    score = {
+        span: sum(v * w for _, v, w in model.factors(sentence, *span, 0, told))
+        for span in itertools.combinations(range(4), 2)
+    }
+    odds = {
+        spans: math.exp(sum(map(score.get, spans)))
+        for size in range(4)
+        for spans in itertools.combinations(score, size)
+        if all(first[1] <= second[0] for first, second in itertools.pairwise(spans))
+    }
+    holding = sum(each for spans, each in odds.items() if (1, 2) in spans) / sum(odds.values())
+    (parse,) = [parse for parse in result.parses if parse.semantics == "paint(colour=green)"]
+    act_prob = next(each.prob for each in result.ranking if each.act == "paint")
+    assert 0.02 < holding < 0.98
+    assert parse.prob == pytest.approx(act_prob * odds[((1, 2),)] / sum(odds.values()), abs=0.01)
 
 
 def test_the_same_recipe_gives_the_same_bytes(tmp_path):

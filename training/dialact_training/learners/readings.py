@@ -83,8 +83,8 @@ def _joined(first: Frame, second: Frame) -> Frame:
 
 @compiled
 def _epoch(
-    turns: Rows, heard: Singles, frames: Rows, truth: Indices, parts: Table, bias: Table, order: Indices,
-    rate: float, l1: float,
+    turns: Rows, heard: Singles, frames: Rows, truth: Indices, parts: Table, bias: Table,
+    order: Indices, rate: float, l1: float,
 ) -> None:  # fmt: skip
     for turn in order:
         scores = heard[turn].copy()

@@ -178,12 +178,11 @@ def report_collisions(plan: SlotPlan, examples: Sequence[Example]) -> None:
         for value, synonyms in values.items():
             for words in map(words_of, synonyms or (value,)):
                 votes[entity_of(slot)][words][value] += 1
-    open_kinds = {entity_of(slot) for slot, kind in plan.kinds.items() if kind != "list"}
     collisions = [
         f"\n  {' '.join(words)!r} is {entity}={' or '.join(map(repr, counts))}"
         for entity, phrases in votes.items()
         for words, counts in phrases.items()
-        if len({words_of(v) if entity in open_kinds else v.lower() for v in counts}) > 1
+        if len(set(map(words_of, counts))) > 1
     ]
     if collisions:
         _log.warning(
