@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -12,6 +13,7 @@ import pytest
 from running import environment, free_port
 
 GUIDE = (Path(__file__).parents[1] / "docs/guide.md").read_text(encoding="utf-8")
+ANSWER = re.compile(r'\{"act":"\w+","confidence"')
 
 
 def blocks(language):
@@ -19,7 +21,7 @@ def blocks(language):
 
 
 @pytest.mark.skipif(not (shutil.which("bash") and shutil.which("curl")), reason="needs bash, curl")
-def test_the_guide_goes_from_a_csv_file_to_a_swapped_model(tmp_path):
+def test_the_guide_goes_from_a_csv_file_round_the_loop_to_a_swapped_model(tmp_path):
     script = "".join(blocks("sh")).replace("8000", str(free_port())) + "wait\n"
     variables = environment(
         PATH=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -44,8 +46,17 @@ def test_the_guide_goes_from_a_csv_file_to_a_swapped_model(tmp_path):
     output = log.read_text()
 
     assert status == 0, output
-    answers = re.findall(r'\{"act":"(\w+)","confidence":[^,]+,"accepted":(\w+)', output)
-    assert answers == [("hours", "true"), ("hire", "true"), ("fault", "true")]
+    results = [
+        json.JSONDecoder().raw_decode(output, at.start())[0] for at in ANSWER.finditer(output)
+    ]
+    assert all(result["accepted"] for result in results), output
+    assert [result["parses"][0]["semantics"] for result in results] == [
+        'hire(bikes=two)|hire(date=sunday)|hire(time="10:15")',
+        "inform(bikes=4)",
+        "inform(time=four)",
+        'inform(name="priya nair")',
+        "fault()",
+    ]
     for shown in blocks("text"):
-        assert shown in output
+        assert shown.strip() in output
     assert "acts removed: fault" in output
