@@ -22,9 +22,9 @@ class Item(Struct, frozen=True, gc=False, cache_hash=True):
     value: str | None = None
 
     def __str__(self) -> str:
-        value = "" if self.value is None else "=" + _quote(self.value)
-        slot = "" if self.slot is None else _quote(self.slot)
-        return f"{_quote(self.act)}({slot}{value})"
+        value = "" if self.value is None else "=" + quote(self.value)
+        slot = "" if self.slot is None else quote(self.slot)
+        return f"{quote(self.act)}({slot}{value})"
 
 
 class Argument(NamedTuple):
@@ -53,7 +53,7 @@ _CARRIERS = frozenset({"ack", "affirm", "bye", "hello", "negate", "reqalts", "re
 _SYSTEM_SYNONYMS = {"hello": "welcomemsg", "confirm": "expl-conf", "confreq": "impl-conf"}
 
 
-def _quote(name: str) -> str:
+def quote(name: str) -> str:
     if name.isidentifier() and name.isascii():  # most names, and quicker than any pattern
         return name
     if " " in name and '"' not in name and "\\" not in name:

@@ -31,11 +31,11 @@ def test_probabilities_equal_those_of_enumerating_every_set(intervals):
     probs, choices = enumerated(intervals), choices_of(intervals)
     holding = [sum(p for c, p in probs.items() if place in c) for place in range(len(intervals))]
     assert choices.marginals() == pytest.approx(holding)
-    likeliest = choices.likeliest()
-    assert likeliest[0][0] == pytest.approx(max(probs.values()))
+    likeliest = choices.likeliest(0.01)
+    assert {chosen for _, chosen in likeliest} >= {c for c, p in probs.items() if p > 0.0101}
     assert all(prob == pytest.approx(probs[chosen]) for prob, chosen in likeliest)
 
 
 def test_hundreds_of_sure_values_do_not_overflow():
     choices = choices_of([(start, start + 1, 60.0) for start in range(400)])
-    assert choices.likeliest()[0] == (pytest.approx(1), tuple(range(400)))
+    assert choices.likeliest(0.01)[0] == (pytest.approx(1), tuple(range(400)))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact.acts import NULL
+from dialact.acts import NULL, Item
 from dialact.features.span_words import Path, frame_features, prompt_features
 from dialact.input.turn import Turn
 from dialact.result import Evidence
@@ -19,16 +19,19 @@ from dialact.slots.kinds import PatternKind
 from dialact.slots.masks import Masker
 from dialact.slots.mentions import Sentence, Slots
 from dialact.slots.pooling import Heard, Pool, choices_of
-from dialact.slots.readings import LEAST_PARSE, Answer, Claim, Frame, Weighed, answer
-from dialact.slots.spans import SpanModel, SpanWeights
+from dialact.slots.readings import Answer, Claim, Composer, Frame, Weighed
+from dialact.slots.spans import Singles, SpanModel, SpanWeights
 
 _DEPTH = 10  # hypotheses
 _LEAST_HYPOTHESIS = 0.003
-_MOST_FRAMES = 6
+_LEAST_FRAME, _MOST_FRAMES = 0.015, 6
+_MOST_BIASES = 1_000
 _ANY_FRAME = Frame(NULL, holds=())
 
 
 def read_sentences(slots: Slots, turn: Turn) -> list[Sentence]:
+    if len(turn.hypotheses) == 1:
+        return [slots.read(turn.hypotheses[0])]
     best, *rivals = turn.hypotheses[:_DEPTH]
     return [slots.read(best), *[slots.read(h) for h in rivals if h.prob >= _LEAST_HYPOTHESIS]]
 
@@ -46,23 +49,33 @@ class ValueModel:
         self.spans = SpanModel(spans, slots)
         self._pool = Pool(slots, self.spans)
         self.hearing = Hearing(hearing, list(slots.kinds), spans.roles)
+        self._biases: dict[tuple[Frame, tuple[Item, ...]], Singles] = {}
+
+    def told(self, frame: Frame, turn: Turn) -> Singles:
+        """The span model's bias for a turn. Frames and prompts recur, so it is kept."""
+        key = frame, turn.context.system_act
+        if (bias := self._biases.get(key)) is None:
+            if len(self._biases) >= _MOST_BIASES:
+                self._biases.clear()
+            bias = self._biases[key] = self.spans.bias(turn_features(frame, turn))
+        return bias
 
     def hear(
         self, turn: Turn, sentences: Sequence[Sentence], frame: Frame = _ANY_FRAME
     ) -> list[Heard]:
-        heard = self._pool.heard(sentences, self.spans.kept_row(turn_features(frame, turn)), turn)
+        heard = self._pool.heard(sentences, self.told(frame, turn), turn)
         if heard:
             self.hearing.weigh(heard, turn)
         return heard
 
     def read(self, turn: Turn, sentence: Sentence, valued: Sequence[Weighed]) -> list[Claim]:
         """The claims of plain text. Each of `valued` gets its distribution over them."""
-        first = self.spans.kept_row(turn_features(valued[0].frame, turn))
+        first = self.told(valued[0].frame, turn)
         claims = self._pool.claims(sentence, first, turn)
         if claims:
             valued[0].choices = choices_of(claims, [claim.log_odds for claim in claims])
         for each in valued[1:] if claims else ():
-            shift = self.spans.kept_row(turn_features(each.frame, turn)) - first
+            shift = self.told(each.frame, turn)[0] - first[0]
             each.choices = choices_of(claims, [c.log_odds + shift.item(c.role) for c in claims])
         return claims
 
@@ -99,6 +112,14 @@ class MentionScorer(Scorer, tag="mentions"):
         return ValueModel(self.slot_lists, self.spans, self.hearing)
 
     @cached_property
+    def _composer(self) -> Composer:
+        return Composer(self.spans.roles if self.spans else ())
+
+    @cached_property
+    def _frames_are_acts(self) -> bool:
+        return self.acts == tuple(frame.act for frame in self.frames)
+
+    @cached_property
     def _masker(self) -> Masker:
         return Masker(self.slot_lists)
 
@@ -108,10 +129,14 @@ class MentionScorer(Scorer, tag="mentions"):
         return np.array([position[frame.act] for frame in self.frames])
 
     @cached_property
-    def _meaning_of(self) -> NDArray[np.intp]:
+    def _meanings(self) -> dict[tuple[str, tuple[Item, ...]], int]:
         """A number for each frame, which frames that differ only in what they hold share."""
-        numbers: dict[object, int] = {}
-        return np.array([numbers.setdefault((f.act, f.items), len(numbers)) for f in self.frames])
+        meanings = dict.fromkeys((frame.act, frame.items) for frame in self.frames)
+        return {meaning: number for number, meaning in enumerate(meanings)}
+
+    @cached_property
+    def _meaning_of(self) -> NDArray[np.intp]:
+        return np.array([self._meanings[frame.act, frame.items] for frame in self.frames])
 
     def heard_first(self, turn: Turn, sentences: Sequence[Sentence]) -> list[Heard] | None:
         waits = self.frames[0].holds is not None
@@ -137,7 +162,7 @@ class MentionScorer(Scorer, tag="mentions"):
 
     def _likely(self, probs: Floats, act: int) -> list[int]:
         """The likeliest frame of the act, then the likeliest others."""
-        likely: list[int] = (probs >= LEAST_PARSE).nonzero()[0].tolist()
+        likely: list[int] = (probs >= _LEAST_FRAME).nonzero()[0].tolist()
         if len(likely) == 1 and self._act_of.item(likely[0]) == act:
             return likely
         likely.sort(key=probs.item, reverse=True)
@@ -150,7 +175,7 @@ class MentionScorer(Scorer, tag="mentions"):
         self, turn: Turn, sentences: Sequence[Sentence], heard: list[Heard] | None, probs: Floats
     ) -> tuple[Scores, Answer, list[Heard] | None]:
         """From the probability of each frame to the answer, and what it rests on."""
-        acts = np.bincount(self._act_of, probs).astype(np.float64, copy=False)
+        acts = probs if self._frames_are_acts else np.minimum(np.bincount(self._act_of, probs), 1.0)
         likely = self._likely(probs, int(acts.argmax()))
         weighed = [Weighed(self.frames[frame], probs.item(frame)) for frame in likely]
         valued = [each for each in weighed if each.frame.act != NULL]
@@ -162,28 +187,22 @@ class MentionScorer(Scorer, tag="mentions"):
                 claims = values.read(turn, sentences[0], valued)
             elif heard:
                 claims = values.hearing.claims(heard, valued)
-        roles = self.spans.roles if self.spans else ()
-        found = answer(weighed, claims, roles, sentences[0], pooled=heard is not None)
-        complete = found.complete and not self._is_negated(found)
-        frame = next(
-            n for n, each in zip(likely, weighed, strict=True) if each.frame is found.frame
-        )
-        meaning = self._meaning_of.item(frame)
-        np.minimum(acts, 1.0, out=acts)
+        found = self._composer.answer(weighed, claims, sentences[0], pooled=heard is not None)
+        complete = found.complete and not self._is_negated(found, sentences[0])
+        meaning = self._meanings[found.frame.act, found.frame.items]
         return (
             Scores(acts, found.items, found.parses, found.values_prob, complete, meaning),
             found,
             heard,
         )
 
-    def _is_negated(self, found: Answer) -> bool:
+    def _is_negated(self, found: Answer, best: Sentence) -> bool:
         """Whether a value is given as wanted after a "not" that training never taught."""
-        negator_before = self.slot_lists.negator_before
-        for item, claim in found.claims.items():
-            words = claim.sentence.words if claim.sentence else None
-            if words and negator_before(words, claim.start) and item.act != "deny":
-                return True
-        return False
+        negated = self.slot_lists.negations(best.words) if found.claims else None
+        return bool(negated) and any(
+            claim.sentence is best and claim.start in (negated or ()) and item.act != "deny"
+            for item, claim in found.claims.items()
+        )
 
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
         """The evidence for the frame, then for each value: its log odds against no value."""

@@ -7,12 +7,8 @@ probability that one backward pass gives, so all that follows is a walk along a 
 from bisect import bisect_left
 from collections.abc import Sequence
 from math import exp, log1p
-from operator import itemgetter
 
-_MOST_LOG_ODDS = 500.0  # keeps exp finite
-_BEAM = 8
-_NEGLIGIBLE = 0.005
-_first = itemgetter(0)
+_SURE = 40.0  # log odds past which a probability is 1 in double precision
 
 Choice = tuple[float, tuple[int, ...]]  # a probability, and the positions of the chosen intervals
 
@@ -21,37 +17,53 @@ class Choices:
     __slots__ = ("_after", "_taken")
 
     def __init__(self, starts: Sequence[int], ends: Sequence[int], log_odds: Sequence[float]):
-        size = len(starts)
+        place = len(starts)
         self._after = after = [bisect_left(starts, end) for end in ends]  # the next that fits
-        self._taken = taken = [0.0] * size
-        rest = [0.0] * (size + 1)  # the log of the summed odds of all sets from here on
-        for place in range(size - 1, -1, -1):
-            without = rest[place + 1]
+        self._taken = taken = [0.0] * place
+        rest = [0.0] * (place + 1)  # the log of the summed odds of all sets from here on
+        without = 0.0
+        while place:
+            place -= 1
             gain = log_odds[place] + rest[after[place]] - without
-            odds = exp(gain if gain < _MOST_LOG_ODDS else _MOST_LOG_ODDS)
-            rest[place] = without + log1p(odds)
-            taken[place] = odds / (1.0 + odds)
+            if gain < _SURE:
+                odds = exp(gain)
+                taken[place], gain = odds / (1.0 + odds), log1p(odds)
+            else:
+                taken[place] = 1.0
+            rest[place] = without = without + gain
 
     def marginals(self) -> list[float]:
         """The probability that each interval is chosen."""
-        arriving = [0.0] * (len(self._taken) + 1)  # by a jump from a chosen interval
-        passing, marginals = 1.0, []
-        for place, (taken, after) in enumerate(zip(self._taken, self._after, strict=True)):
+        after, marginals = self._after, self._taken.copy()
+        arriving = [0.0] * (len(after) + 1)  # by a jump from a chosen interval
+        passing = 1.0
+        for place, taken in enumerate(marginals):
             passing += arriving[place]
-            chosen = passing * taken
-            arriving[after] += chosen
+            marginals[place] = chosen = passing * taken
+            arriving[after[place]] += chosen
             passing -= chosen
-            marginals.append(chosen)
         return marginals
 
-    def likeliest(self) -> list[Choice]:
-        """The likeliest set, then a few rivals that are not negligible beside it."""
-        arriving: dict[int, list[Choice]] = {}
-        passing: list[Choice] = [(1.0, ())]
-        for place, (taken, after) in enumerate(zip(self._taken, self._after, strict=True)):
-            arriving.setdefault(after, []).extend([(p * taken, (*c, place)) for p, c in passing])
-            passing = [(p * (1.0 - taken), c) for p, c in passing] + arriving.pop(place + 1, [])
-            passing.sort(key=_first, reverse=True)
-            least = passing[0][0] * _NEGLIGIBLE
-            passing = [choice for choice in passing[:_BEAM] if choice[0] >= least]
-        return passing
+    def likeliest(self, least: float) -> list[Choice]:
+        """The sets that are at least that likely, best first. There is always one."""
+        taken, after, size = self._taken, self._after, len(self._taken)
+        found: list[Choice] = []
+        pending: list[tuple[float, int, tuple[int, ...]]] = [(1.0, 0, ())]
+        while pending:
+            # Go the likelier way at each step, and come back for the other if it may matter.
+            prob, place, chosen = pending.pop()
+            while place < size and (prob >= least or not found):
+                taking = prob * taken[place]
+                passing = prob - taking
+                if taking > passing:
+                    if passing >= least:
+                        pending.append((passing, place + 1, chosen))
+                    prob, place, chosen = taking, after[place], (*chosen, place)
+                else:
+                    if taking >= least:
+                        pending.append((taking, after[place], (*chosen, place)))
+                    prob, place = passing, place + 1
+            if prob >= least or not found:
+                found.append((prob, chosen))
+        found.sort(reverse=True)
+        return found

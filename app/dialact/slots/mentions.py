@@ -14,6 +14,7 @@ from dialact.slots.kinds import VALUE_TYPES, PatternKind, SlotKind, ValueType
 from dialact.slots.listed import Lexicon, ListedValue, Listing
 from dialact.slots.typed import PatternFinder, TypedFinder, TypedMatch, parse_typed
 
+_SHORT = 40  # words
 _COUNTED_TYPES = ("number", "money", "digits")  # a fragment of one of these is another quantity
 
 
@@ -36,6 +37,12 @@ class Sentence(Struct, gc=False):
 
     def extent(self, start: int, end: int) -> Extent:
         if self.extents is None:
+            words, text = self.words, self.hypothesis.said()
+            if (
+                len(words) < _SHORT and text.isascii() and text.lower() == " ".join(words)
+            ):  # as most recognisers write
+                last = len(" ".join(words[:end]))
+                return last - len(" ".join(words[start:end])), last
             self.extents = self.hypothesis.locate()
         return self.extents[start][0], self.extents[end - 1][1]
 
@@ -128,6 +135,8 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     ) -> Iterator[tuple[int, int, Listing]]:
         """The listed phrases that are found once numbers are written in digits."""
         numbers = {match.start: match for match in matches if match.type == "number"}
+        if all(words[start : match.end] == (match.key,) for start, match in numbers.items()):
+            return
         rewritten, starts = [], [0]
         while (position := starts[-1]) < len(words):
             number = numbers.get(position)
@@ -152,16 +161,21 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
 
     @cached_property
     def _negations(self) -> dict[str, list[Words]]:
-        by_last: dict[str, list[Words]] = {}
-        for phrase in map(words_of, self.negators):
-            by_last.setdefault(phrase[-1] if phrase else "", []).append(phrase)
-        return by_last
+        by_first: dict[str, list[Words]] = {}
+        for phrase in filter(None, map(words_of, self.negators)):
+            by_first.setdefault(phrase[0], []).append(phrase)
+        return by_first
 
-    def negator_before(self, words: Words, start: int) -> Words | None:
-        for phrase in self._negations.get(words[start - 1], ()) if start else ():
-            if words[max(start - len(phrase), 0) : start] == phrase:
-                return phrase
-        return None
+    def negations(self, words: Words) -> dict[int, Words]:
+        """Each negator among the words, by the position that follows it."""
+        if self._negations.keys().isdisjoint(words):
+            return {}
+        return {
+            start + len(phrase): phrase
+            for start, word in enumerate(words)
+            for phrase in self._negations.get(word, ())
+            if words[start : start + len(phrase)] == phrase
+        }
 
     def first_marked(self, sentence: Sentence, start: int, end: int, slot: str) -> int:
         return start + (end - start > 1 and sentence.words[start] in self.unmarked.get(slot, ()))
@@ -174,11 +188,8 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         listed = mention.listed.get(slot) if mention else None
         if kind == "list":
             return listed, None
-        said = listed or join_words(
-            sentence.words[self.first_marked(sentence, start, end, slot) : end]
-        )
         if kind == "text":
-            return said, None
+            return listed or join_words(sentence.words[start:end]), None
         match = mention.typed.get(self.type_of[slot]) if mention else None
         if listed and kind in VALUE_TYPES:  # a synonym, such as "just me" for 1
             match = parse_typed(words_of(listed), kind, self.language) or match
@@ -186,5 +197,8 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             return listed, None
         if (resolved := match.resolve(now)) is None:
             return None, None
+        said = listed or join_words(
+            sentence.words[self.first_marked(sentence, start, end, slot) : end]
+        )
         meant = str(resolved.value)
         return meant if (slot, meant) in self._typed_values else said, resolved

@@ -45,10 +45,10 @@ class Pool:
         self._lists = {slot for slot in self._usual_role if slots.kinds[slot] == "list"}
         self._open = any(slots.kinds[slot] != "list" for slot in self._usual_role)
 
-    def claims(self, sentence: Sentence, of_turn: Singles, turn: Turn) -> list[Claim]:
+    def claims(self, sentence: Sentence, bias: Singles, turn: Turn) -> list[Claim]:
         """What one hypothesis may mean, in the order of its words."""
         roles, slots, now, claims = self._spans.roles, self._slots, turn.context.now, []
-        for start, end, role, log_odds in self._spans.likely(sentence, of_turn):
+        for start, end, role, log_odds in self._spans.likely(sentence, bias):
             slot, mention = roles[role].slot, sentence.mentions.get((start, end))
             value, resolved = slots.value_of(sentence, start, end, slot, now)
             claim = Claim(role, log_odds, value, resolved, sentence, start, end)
@@ -61,7 +61,7 @@ class Pool:
             claims.append(claim)
         return claims
 
-    def heard(self, sentences: Sequence[Sentence], of_turn: Singles, turn: Turn) -> list[Heard]:
+    def heard(self, sentences: Sequence[Sentence], bias: Singles, turn: Turn) -> list[Heard]:
         """The values that a turn may hold, likeliest first."""
         heard: dict[tuple[str, object], Heard] = {}
         read = 0
@@ -72,7 +72,7 @@ class Pool:
                 read += 1
                 for entry in listed:
                     entry.read += prob
-                self._note_claims(heard, self.claims(sentence, of_turn, turn), rank, prob)
+                self._note_claims(heard, self.claims(sentence, bias, turn), rank, prob)
         for listing, count in self._slots.lexicon.in_network(turn):
             for slot, value in listing.values.items():
                 if slot in self._lists:

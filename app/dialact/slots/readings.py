@@ -1,24 +1,26 @@
 """Joins frames and claims into whole readings, and picks the answer."""
 
 from collections.abc import Sequence
+from math import inf
 from operator import itemgetter
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from dialact.acts import Item, sort_key, value_act, with_act
+from dialact.acts import Item, quote, sort_key, value_act, with_act
 from dialact.result import Parse, Resolved, ScoredItem
 from dialact.slots.choices import Choices
 from dialact.slots.mentions import Sentence
 from dialact.slots.spans import Role
 
 PARSES = 5
-LEAST_PARSE = 0.005
+LEAST_PARSE = 0.01
 _WORTH_GIVING = 0.35  # an item less likely than this lowers the expected F1
 _WORTH_OF_EXACT = 0.3  # of getting the whole reading right, against one item
 _CLEAR = 0.1  # a listed or typed value that is this likely cannot be passed over in silence
 _Share = Annotated[float, Meta(ge=0, le=1)]
-_first = itemgetter(0)
+_in_order = itemgetter(0, 1, 2)
+_Spelled = tuple[str, str, str, str, Item]  # an item after its `sort_key` and its spelling
 
 
 class Frame(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
@@ -61,12 +63,13 @@ class Weighed(Struct, gc=False):
 
 
 class _Reading(Struct, gc=False):
-    items: tuple[Item, ...]
+    items: dict[str, Item]  # in order, by their spellings
     prob: float  # that it is right, and leaves nothing out
     support: float  # that it is right as far as it goes
     # Of the likeliest way in which it came about:
     best: float
-    weighed: Weighed
+    frame: Frame
+    values: list[_Spelled]  # of every claim
     chosen: tuple[int, ...]
     whole: bool
 
@@ -85,134 +88,143 @@ def plain_act(act: str) -> str:
     return "inform" if act in ("deny", "confirm") else value_act(act)
 
 
-class _Readings:
-    """All likely readings of one turn, by their semantics."""
+def _spelled(item: Item) -> _Spelled:
+    return *sort_key(item), str(item), item
 
-    def __init__(self, claims: Sequence[Claim], roles: Sequence[Role], *, pooled: bool) -> None:
-        self.found: dict[str, _Reading] = {}
-        self.item_probs: dict[Item, float] = {}
-        self._claims, self._roles, self._pooled = claims, roles, pooled
-        self._spelled: dict[str, list[tuple[tuple[str, str, str], str, Item]]] = {}
 
-    def items_of(self, act: str) -> list[tuple[tuple[str, str, str], str, Item]]:
-        """Each claim's item in a turn of `act`, after its place in order and its spelling."""
-        usual, roles = plain_act(act), self._roles
-        if (spelled := self._spelled.get(usual)) is None:
-            items = [
-                Item(roles[c.role].act or usual, roles[c.role].slot, c.value) for c in self._claims
-            ]
-            spelled = self._spelled[usual] = [(sort_key(item), str(item), item) for item in items]
-        return spelled
+class Composer:
+    """Makes answers from the claims of one model's roles."""
 
-    def add(self, each: Weighed, *, wanted: bool) -> None:
-        """A frame that is not `wanted` gives only the readings that are worth listing."""
-        frame, choices, claims, item_probs = each.frame, each.choices, self._claims, self.item_probs
-        for item in with_act(frame.act, list(frame.items)):
-            item_probs[item] = item_probs.get(item, 0.0) + each.prob
-        spelled = self.items_of(frame.act) if choices else []
-        held: dict[Item, float] = {}
-        for (_, _, item), marginal, claim in zip(
-            spelled, choices.marginals() if choices else (), claims, strict=False
-        ):
-            before = held.get(item, 0.0)  # a value may be said twice
-            held[item] = gain = before + (1 - before) * marginal * claim.trust
-            item_probs[item] = item_probs.get(item, 0.0) + each.prob * (gain - before)
-        for share, chosen in choices.likeliest() if choices else ((1.0, ()),):
-            support = prob = share * each.prob
-            if support < LEAST_PARSE and not wanted:
-                break
-            wanted = False
-            given = []
-            for place in chosen:
-                prob *= claims[place].trust
-                if claims[place].value is not None:
-                    given.append(spelled[place])
-            whole = len(given) == len(chosen)
-            if frame.holds is None:
-                prob *= frame.whole[2 * self._pooled + bool(chosen)]
-            elif not {self._roles[claims[place].role] for place in chosen}.issuperset(frame.holds):
-                whole = False
-            self._note(
-                frame, given, _Reading((), prob * whole, support, support, each, chosen, whole)
+    def __init__(self, roles: Sequence[Role]) -> None:
+        self._roles = roles
+        self._by_frame: dict[
+            Frame, tuple[list[tuple[str, str, str]], list[_Spelled], list[_Spelled]]
+        ] = {}
+
+    def _spellings(
+        self, frame: Frame
+    ) -> tuple[list[tuple[str, str, str]], list[_Spelled], list[_Spelled]]:
+        """Each role's act, slot and spelling before a value; the frame's items; its bare act."""
+        if (known := self._by_frame.get(frame)) is None:
+            named = [(role.act or plain_act(frame.act), role.slot) for role in self._roles]
+            known = self._by_frame[frame] = (
+                [(act, slot, f"{quote(act)}({quote(slot)}=") for act, slot in named],
+                [*map(_spelled, frame.items)],
+                [*map(_spelled, with_act(frame.act, list(frame.items))[len(frame.items) :])],
             )
+        return known
 
-    def _note(
-        self, frame: Frame, given: list[tuple[tuple[str, str, str], str, Item]], new: _Reading
-    ) -> None:
-        act = frame.act
-        if frame.items or not given or given[0][2].act != act:
-            items = with_act(act, [*frame.items, *[item for _, _, item in given]])
-            given = [(sort_key(item), str(item), item) for item in items]
-        given.sort(key=_first)
-        by_name = {name: item for _, name, item in given}
-        semantics = "|".join(by_name) or str(Item(act))
-        new.items = tuple(by_name.values())
-        old = self.found.setdefault(semantics, new)
-        if old is not new:
-            kept = self.found[semantics] = new if new.best > old.best else old
-            kept.prob, kept.support = old.prob + new.prob, old.support + new.support
+    def _add(
+        self, found: dict[str, _Reading], probs: dict[Item, float], each: Weighed,
+        claims: Sequence[Claim], pooled: bool,
+    ) -> None:  # fmt: skip
+        """Add a frame's likely readings, and its share of each item's probability."""
+        frame, choices, weight = each.frame, each.choices, each.prob
+        roles, fixed, bare = self._spellings(frame)
+        for spelled in *fixed, *bare:
+            probs[spelled[4]] = probs.get(spelled[4], 0.0) + weight
+        values: list[_Spelled] = []
+        if choices:
+            held: dict[Item, float] = {}
+            for claim, marginal in zip(claims, choices.marginals(), strict=True):
+                (act, slot, opening), value = roles[claim.role], claim.value
+                item = Item(act, slot, value)
+                values.append((act, slot, value or "", f"{opening}{quote(value or '')})", item))
+                before = held.get(item, 0.0)  # a value may be said twice
+                gain = (1 - before) * marginal * claim.trust
+                held[item], probs[item] = before + gain, probs.get(item, 0.0) + weight * gain
 
-    def gain(self, semantics: str) -> float:
-        """Trades being exact against each item's being right, as a recogniser's errors call for."""
-        reading = self.found[semantics]
-        if not self._pooled:
-            return reading.support
-        items = [self.item_probs.get(item, 0.0) - _WORTH_GIVING for item in reading.items]
-        return sum(items) + _WORTH_OF_EXACT * reading.prob
+        for share, chosen in choices.likeliest(LEAST_PARSE / weight) if choices else ((1.0, ()),):
+            support = prob = share * weight
+            if support < LEAST_PARSE and found:
+                break
+            given, whole, says_act = [*fixed], True, False
+            for place in chosen:
+                if claims[place].value is None:
+                    whole = False
+                else:
+                    prob *= claims[place].trust
+                    given.append(values[place])
+                    says_act = says_act or values[place][0] == frame.act
+            if frame.holds is None:
+                prob *= frame.whole[2 * pooled + bool(chosen)]
+            elif whole:
+                whole = {self._roles[claims[place].role] for place in chosen}.issuperset(
+                    frame.holds
+                )
+            by_name = {
+                s[3]: s[4] for s in sorted(given if says_act else given + bare, key=_in_order)
+            }
+            semantics = "|".join(by_name) or str(Item(frame.act))
+            new = _Reading(by_name, prob * whole, support, support, frame, values, chosen, whole)
+            if (old := found.setdefault(semantics, new)) is not new:
+                kept = found[semantics] = new if new.best > old.best else old
+                kept.prob, kept.support = old.prob + new.prob, old.support + new.support
 
-    def passes_over(self, reading: _Reading, given: dict[Item, Claim]) -> bool:
-        """Whether a value that the turn clearly holds is neither given nor a rival of one."""
-        claims, spelled = self._claims, self.items_of(reading.weighed.frame.act)
-        for claim, (_, _, item) in zip(claims, spelled, strict=True):
-            if item in given or not claim.proposed:
-                continue
-            if self._pooled:
-                if claim.clear and all(other.group != claim.group for other in given.values()):
-                    return True
-            elif self.item_probs.get(item, 0.0) >= _CLEAR and not any(
-                other.start < claim.end and claim.start < other.end for other in given.values()
-            ):
+    def answer(
+        self, weighed: Sequence[Weighed], claims: Sequence[Claim], best: Sentence, *, pooled: bool
+    ) -> Answer:
+        """The best reading with the act of the first frame, then its rivals of any act."""
+        found: dict[str, _Reading] = {}
+        probs: dict[Item, float] = {}
+        for each in weighed:
+            self._add(found, probs, each, claims, pooled)
+        if len(found) == 1:
+            semantics, reading = found.popitem()
+        else:
+            semantics = _choose(found, probs, weighed[0].frame.act, pooled=pooled)
+            reading = found.pop(semantics)
+        frame, prob = reading.frame, min(reading.prob, 1.0)
+        parses = [Parse(semantics, prob, tuple(reading.items.values()))]
+        for rival, name in sorted([(r.prob, name) for name, r in found.items()], reverse=True):
+            if rival >= LEAST_PARSE and len(parses) < PARSES:
+                parses.append(Parse(name, rival, tuple(found[name].items.values())))
+
+        given = {reading.values[place][4]: claims[place] for place in reversed(reading.chosen)}
+        items = [_scored(item, probs[item], given.get(item), best) for item in parses[0].items]
+        frame_prob = 0.0
+        for each in weighed:
+            if each.frame.act == frame.act and each.frame.items == frame.items:
+                frame_prob += each.prob
+        complete = reading.whole and not (
+            len(claims) > len(given) and _passes_over(reading, claims, given, probs)
+        )
+        values_prob = prob / frame_prob if prob < frame_prob else 1.0
+        return Answer(tuple(items), tuple(parses), frame, given, values_prob, complete)
+
+
+def _choose(found: dict[str, _Reading], probs: dict[Item, float], act: str, *, pooled: bool) -> str:
+    """With a recogniser's errors, being exact is traded against each item's being right."""
+    best, most = next(iter(found)), -inf
+    for semantics, reading in found.items():
+        gain = reading.support
+        if pooled:
+            gain = sum([probs[item] - _WORTH_GIVING for item in reading.items.values()])
+            gain += _WORTH_OF_EXACT * reading.prob
+        if gain > most and reading.frame.act == act:
+            best, most = semantics, gain
+    return best
+
+
+def _passes_over(
+    reading: _Reading, claims: Sequence[Claim], given: dict[Item, Claim], probs: dict[Item, float]
+) -> bool:
+    """Whether a value that the turn clearly holds is neither given nor a rival of one."""
+    for claim, (*_, item) in zip(claims, reading.values, strict=False):
+        if not claim.proposed or item in given:
+            continue
+        if claim.group is not None:
+            if claim.clear and all(other.group != claim.group for other in given.values()):
                 return True
-        return False
-
-
-def answer(
-    weighed: Sequence[Weighed],
-    claims: Sequence[Claim],
-    roles: Sequence[Role],
-    best: Sentence,
-    *,
-    pooled: bool,
-) -> Answer:
-    """The best reading with the act of the first frame, then its rivals of any act."""
-    readings, act = _Readings(claims, roles, pooled=pooled), weighed[0].frame.act
-    for each in weighed:
-        readings.add(each, wanted=each is weighed[0])
-    found = readings.found
-    semantics = next(iter(found))
-    if len(found) > 1:
-        own = [name for name, reading in found.items() if reading.weighed.frame.act == act]
-        semantics = max(own or [semantics], key=readings.gain)
-    reading = found.pop(semantics)
-    frame, prob = reading.weighed.frame, min(reading.prob, 1.0)
-    parses = [Parse(semantics, prob, reading.items)]
-    for name, rival in sorted(found.items(), key=lambda pair: -pair[1].prob)[: PARSES - 1]:
-        if rival.prob >= LEAST_PARSE:
-            parses.append(Parse(name, rival.prob, rival.items))
-
-    spelled = readings.items_of(frame.act)
-    given = {spelled[place][2]: claims[place] for place in reversed(reading.chosen)}
-    probs = readings.item_probs
-    items = [_scored(i, min(probs.get(i, prob), 1.0), given.get(i), best) for i in reading.items]
-    alike = [e.prob for e in weighed if e.frame.act == frame.act and e.frame.items == frame.items]
-    complete = reading.whole and not (
-        len(claims) > len(given) and readings.passes_over(reading, given)
-    )
-    values_prob = min(prob / (sum(alike) or 1.0), 1.0)
-    return Answer(tuple(items), tuple(parses), frame, given, values_prob, complete)
+        elif probs[item] >= _CLEAR and not any(
+            other.start < claim.end and claim.start < other.end for other in given.values()
+        ):
+            return True
+    return False
 
 
 def _scored(item: Item, prob: float, claim: Claim | None, best: Sentence) -> ScoredItem:
+    prob = prob if prob < 1 else 1.0
     if claim is None or claim.sentence is None:
         return ScoredItem(item.act, item.slot, item.value, prob)
     start, end = claim.sentence.extent(claim.start + claim.skipped, claim.end)

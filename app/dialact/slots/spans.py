@@ -8,6 +8,7 @@ random field (Sarawagi and Cohen 2004).
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
+from math import log
 from typing import Annotated, Any
 
 import numpy as np
@@ -33,13 +34,14 @@ from dialact.features.vocabulary import ROOT
 from dialact.memo import Memo
 from dialact.scorers.weights import WeightTable, check_array
 from dialact.slots.choices import Choices
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Mention, Sentence, Slots
 
 Singles = NDArray[np.float32]
 
 LONGEST_SPAN = 24  # words
-LEAST_PROB = 0.003  # of a span in a role that is worth keeping
+LEAST_PROB = 0.008  # of a span in a role that is worth keeping
 _MOST_SCORE = np.float32(80)  # keeps exp finite in single precision
+_MOST_MENTION_ROWS = 2_000
 _IMPOSSIBLE = -1e4
 _CACHE_BYTES = 12_000_000  # for the rows of words, and again for those of pairs
 
@@ -162,7 +164,7 @@ class SpanModel:
         self._pair_rows = Memo(self._pair_row, longest=100, most=_CACHE_BYTES // row_bytes)
         vocabulary = weights.of_words.vocabulary
         self._pairs = vocabulary.children[vocabulary.children[ROOT].get("pair") or ROOT]
-        self._span_rows: dict[tuple[Path, ...], Singles] = {}
+        self._mention_rows: dict[tuple[object, ...], Singles] = {}
 
     def _sum(self, table: WeightTable, paths: Iterable[Path]) -> Singles:
         """(channels or 1, roles): the summed weights of those features that have any."""
@@ -181,11 +183,17 @@ class SpanModel:
         row: Singles = self._sum(self._weights.of_spans, paths)[0]
         return row
 
-    def kept_row(self, paths: tuple[Path, ...]) -> Singles:
-        if (row := self._span_rows.get(paths)) is None:
-            if len(self._span_rows) > 2_000:
-                self._span_rows.clear()
-            row = self._span_rows[paths] = self.row(paths)
+    def bias(self, of_turn: Iterable[Path]) -> Singles:
+        """(lengths, roles): what a span scores before any word is read."""
+        bias: Singles = self._lengths + self.row(of_turn)
+        return bias
+
+    def _mention_row(self, mention: Mention, length: int) -> Singles:
+        key = (*mention.listed, mention.exact, mention.nested, length > 1, *mention.typed)
+        if (row := self._mention_rows.get(key)) is None:
+            if len(self._mention_rows) >= _MOST_MENTION_ROWS:
+                self._mention_rows.clear()
+            row = self._mention_rows[key] = self.row(mention_features(mention, length))
         return row
 
     def _word_paths(self, word: str) -> list[Path]:
@@ -199,8 +207,8 @@ class SpanModel:
         paths = [("pair", pair), *self._word_paths(pair.partition(" ")[2])]
         return self._sum(self._weights.of_words, paths).tobytes()
 
-    def scores(self, sentence: Sentence, of_turn: Singles) -> Singles:
-        """(starts, lengths, roles). `of_turn` is the `row` of the turn's own features."""
+    def scores(self, sentence: Sentence, bias: Singles) -> Singles:
+        """(starts, lengths, roles)."""
         words, roles = sentence.words, len(self.roles)
         size, longest = len(words), min(len(words), self._weights.longest)
         pairs, word_rows, pair_rows = self._pairs, self._word_rows, self._pair_rows
@@ -217,18 +225,18 @@ class SpanModel:
         parts[size:] = _IMPOSSIBLE  # so that no span runs past the end
         np.matmul(self._channel_kernel, around, parts[:size])
         scores: Singles = self._span_kernels[longest - 1] @ _windows(parts, size, longest, 4, roles)
-        scores += self._lengths[:longest] + of_turn
+        scores += bias[:longest]
         for (start, end), mention in sentence.mentions.items():
             if end - start <= longest:
                 row = scores[start, end - start - 1]
-                row += self.kept_row(tuple(mention_features(mention, end - start)))
+                row += self._mention_row(mention, end - start)
         return scores
 
-    def likely(self, sentence: Sentence, of_turn: Singles) -> list[tuple[int, int, int, float]]:
+    def likely(self, sentence: Sentence, bias: Singles) -> list[tuple[int, int, int, float]]:
         """The (start, end, role, log odds) of each span that may well be a value, in order."""
         if not sentence.words:
             return []
-        scores = self.scores(sentence, of_turn)
+        scores = self.scores(sentence, bias)
         _, longest, roles = scores.shape
         scores = np.minimum(scores, _MOST_SCORE, out=scores).reshape(-1, roles)
         odds = np.exp(scores)
@@ -237,15 +245,18 @@ class SpanModel:
         spans = (totals > LEAST_PROB).nonzero()[0]
         if not len(spans):
             return []
-        starts = [span // longest for span in spans.tolist()]
-        ends = [span // longest + span % longest + 1 for span in spans.tolist()]
-        totals = totals.take(spans)
-        marginals = Choices(starts, ends, np.log(totals).tolist()).marginals()
-        shares = odds.take(spans, 0) * (marginals / totals)[:, None]
+        places = spans.tolist()
+        starts = [span // longest for span in places]
+        ends = [span % longest + start + 1 for span, start in zip(places, starts, strict=True)]
+        sums = totals.take(spans).tolist()
         likely = []
-        for cell in (shares.ravel() > LEAST_PROB).nonzero()[0].tolist():
-            place, role = divmod(cell, roles)
-            likely.append((starts[place], ends[place], role, scores.item(spans.item(place), role)))
+        for place, marginal in enumerate(Choices(starts, ends, [*map(log, sums)]).marginals()):
+            if marginal > LEAST_PROB:
+                own, least = odds[places[place]], LEAST_PROB * sums[place] / marginal
+                role = own.argmax()
+                sole = sums[place] - own.item(role) < least
+                for each in (role.item(),) if sole else (own > least).nonzero()[0].tolist():
+                    likely.append((starts[place], ends[place], each, log(own.item(each))))
         return likely
 
     def factors(

@@ -1,6 +1,7 @@
 """Fits how much to believe a value, from how well the recogniser heard it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -62,10 +63,10 @@ class Listener:
     def listen(
         self, examples: Iterable[Example], slots: Slots, model: SpanModel
     ) -> Iterator[HeardTurn]:
-        pool = Pool(slots, model)
+        pool, bias = Pool(slots, model), cache(model.bias)
         for example in examples:
             turn, frame = example.turn, frame_of(example, holding=self._holding)
-            of_turn = model.kept_row(turn_features(frame, turn))
+            of_turn = bias(turn_features(frame, turn))
             heard = pool.heard(read_sentences(slots, turn), of_turn, turn)
             features, facts, taken = [], [], set()
             for entry, (nodes, values) in zip(

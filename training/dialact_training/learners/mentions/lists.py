@@ -160,7 +160,7 @@ def _negators(slots: Slots, examples: Sequence[Example]) -> tuple[str, ...]:
     for example in examples:
         for span in example.spans or ():
             before = words_of(example.turn.hypotheses[0].said()[: span.start])
-            if phrase := finder.negator_before(before, len(before)):
+            if phrase := finder.negations(before).get(len(before)):
                 wanted[ways[" ".join(phrase)]] += -1 if span.act == "deny" else 2
     return tuple(phrase for phrase, negator in ways.items() if wanted[negator] <= 0)
 
