@@ -54,5 +54,6 @@ def included(include: Sequence[str], data: Dataset) -> Included:
             raise DataError(f"cannot include {name!r}; give {REPLIES!r}, or a .toml file's path")
     if REPLIES not in include:
         return Included(examples, None)
-    made, polarity = replies([*data.train, *examples])
+    text_slots = {slot for slot, kind in data.kinds.items() if kind == "text"}
+    made, polarity = replies([*data.train, *examples], text_slots)
     return Included([*examples, *made], polarity)

@@ -45,6 +45,17 @@ def _table() -> tuple[dict[str, Sound], dict[Sound, list[str]]]:
     return sounds, words
 
 
+@cache
+def rare_words() -> list[str]:
+    """Words that show no sign of everyday use. Most are names."""
+    sounds = _table()[0]
+    return [
+        w
+        for w in list(sounds)[::7]
+        if len(w) > 3 and w.isalpha() and _rarity(w) == _RARE_COST and not w.endswith(_ENDINGS)
+    ]
+
+
 def sound_of(words: Words) -> Sound | None:
     """None if a word is not in the table."""
     sounds = [_table()[0].get(word, "") for word in words]

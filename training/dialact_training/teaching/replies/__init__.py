@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ from dialact_training.teaching.replies.pack import RepliesPack, read_pack
 from dialact_training.teaching.replies.prompts import Prompts
 from dialact_training.teaching.templates import typed_turn
 
-_LEAST_SHARE = 0.12  # of the data's size, so that the pack counts beside a corpus
+_LEAST_SHARE = 0.1  # of the data's size, so that the pack counts beside a corpus
 _OWN_SHARE = 0.5  # of the pack's size, which a small bot's own examples are repeated to reach
 _MOST_COPIES = 30
 
@@ -26,7 +26,7 @@ class Replies(NamedTuple):
     polarity: Polarity
 
 
-def replies(train: Sequence[Example]) -> Replies:
+def replies(train: Sequence[Example], text_slots: Collection[str] = ()) -> Replies:
     """The pack's replies, and copies of `train`'s examples if they would be swamped."""
     pack, chance = read_pack(), random.Random(0)
     drawn = pack.draw(_LEAST_SHARE * len(train))
@@ -35,7 +35,7 @@ def replies(train: Sequence[Example]) -> Replies:
         heard[pack.core(example.turn.words)][example.act] += 1
     label_of = labels_of_kinds(pack, drawn, heard, train)
     marks = marking_words([e for e in train if e.act not in {NULL, *label_of.values()}])
-    prompts = Prompts(train, {label_of.get("affirm"), label_of.get("negate")}, chance)
+    prompts = Prompts(train, (label_of["affirm"], label_of["negate"]), text_slots, chance)
     itemised = any(example.items is not None for example in train)
 
     made = []

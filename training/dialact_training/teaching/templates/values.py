@@ -9,12 +9,16 @@ from dialact.acts import DONTCARE
 from dialact.errors import DataError
 from dialact.input.tokens import words_of
 from dialact_training.data.dataset import Dataset
+from dialact_training.teaching.mishearing.sounds import rare_words
 from dialact_training.teaching.templates.wordings import Dealer
 from dialact_training.teaching.typed_values import draw_value, guess_language
 
 _RANGE = re.compile(r"(\d{1,9})\.\.(\d{1,9})(?:,([1-9]\d{0,8}))?")
 _TRIES = 10  # to find a value that the sentence does not have yet
 _KNOWN_SHARE = 0.25  # of a typed slot's values, which are taken from the data if it has any
+_NAME_SHARE = 0.7
+# Drawn as often as the data has them, so that its commonest values are seen in every pattern.
+_USED_SHARE = 0.4
 _ONSETS = (*"bcdfghjklmnprstvwz", "br", "ch", "dr", "gr", "sh", "st", "tr")
 _VOWELS = (*"aaeeioou", "ai", "ee", "ou")
 _CODAS = (*"lmnrs", "ck", "nd", "th", "tt", *[""] * 4)
@@ -30,7 +34,9 @@ class Value(NamedTuple):
 
 
 def made_up_word(chance: random.Random) -> str:
-    """A word that can be pronounced, and that almost surely means nothing."""
+    """A name, or a word that can be pronounced and almost surely means nothing."""
+    if chance.random() < _NAME_SHARE:
+        return chance.choice(rare_words())
     syllables = [chance.choice(_ONSETS) + chance.choice(_VOWELS) for _ in range(3)]
     return "".join(syllables[: chance.choice((2, 2, 3))]) + chance.choice(_CODAS)
 
@@ -49,8 +55,9 @@ class Values:
             for slot, values in data.ontology.items()
         }
         labelled = _labelled(data)
-        for slot, values in labelled.items():
-            known.setdefault(slot, {}).update(values)
+        for slot, used in labelled.items():
+            known.setdefault(slot, {}).update(dict.fromkeys(used))
+        self._used = {} if public else labelled
         self._known: dict[str, list[Value]] = {}
         for slot, values in known.items():
             hidden = {value.meant.lower() for value in labelled.get(slot, ()) if public}
@@ -100,6 +107,9 @@ class Values:
         slot = self.slot_of(source)
         kind, known = self._kinds.get(slot, "list"), self._known.get(slot)
         if known and (kind in ("list", "text") or chance.random() < _KNOWN_SHARE):
+            used = self._used.get(slot)
+            if used and chance.random() < _USED_SHARE:
+                return chance.choice(used)
             return self._dealer.deal(slot, known)
         if kind == "list" or kind == "text":
             count = chance.choice((1, 1, 2, 2, 3))
@@ -107,19 +117,19 @@ class Values:
         return Value(draw_value(kind, chance, self._language))
 
 
-def _labelled(data: Dataset) -> dict[str, dict[Value, None]]:
-    """The values in the user's own examples, by slot, each once and in order."""
-    found: dict[str, dict[Value, None]] = {}
+def _labelled(data: Dataset) -> dict[str, list[Value]]:
+    """The values in the user's own examples, by slot, as often as they occur."""
+    found: dict[str, list[Value]] = {}
     for example in data.train:
         if example.made_up:
             continue
         text = example.turn.hypotheses[0].text
         for span in example.spans or ():
             said = text[span.start : span.end]
-            found.setdefault(span.slot, {})[_value(data, span.slot, said, span.value)] = None
+            found.setdefault(span.slot, []).append(_value(data, span.slot, said, span.value))
         for item in example.items if example.items and example.spans is None else ():
-            if item.slot and item.value:
-                found.setdefault(item.slot, {})[_value(data, item.slot, item.value, None)] = None
+            if item.slot and item.value and item.value != DONTCARE:
+                found.setdefault(item.slot, []).append(_value(data, item.slot, item.value, None))
     return found
 
 
