@@ -1,101 +1,113 @@
-"""`dialact train` with default settings on CLINC150 and BANKING77, beside a TF-IDF SVM."""
+"""Default training on CLINC150 and BANKING77, beside the teacher's encoder with a regression.
+
+`python -m benchmarks.intents [NAME...]` runs the rows whose names start so, or else all.
+"""
 
 import csv
 import json
-import os
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
 from time import perf_counter
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline, make_union
-from sklearn.svm import LinearSVC
+from sklearn.linear_model import LogisticRegression
 
+from benchmarks.tasks import data
+from dialact import Classifier
+from dialact.artifact import pack
 from dialact_training.evaluation.report import table
+from dialact_training.recipe import Recipe
+from dialact_training.teaching.teacher import DEFAULT_TEACHER, load_teacher
+from dialact_training.train import train
 
-HEADER = ("Data", "Model", "In scope", "Right and accepted", "Out of scope refused", "s", "MB")
+HEADER = ("Data", "Model", "Accuracy", "Right and accepted", "Foreign accepted", "s", "MB")
+DRAWS = 8
 
 
-def read_sets(folder):
-    """(name, training rows, test rows, whether to run the peer). Out of scope is `null`."""
-    clinc = {
-        split: [(text, "null" if label == "oos" else label) for text, label in rows]
-        for split, rows in json.loads((folder / "clinc150/data_full.json").read_bytes()).items()
+def read_csv(name):
+    with data(name).open(encoding="utf-8", newline="") as file:
+        return [tuple(row) for row in csv.reader(file)][1:]
+
+
+def trials():
+    """By name, a list of (examples, unlabelled texts, test rows, foreign texts)."""
+    clinc = json.loads(data("clinc150/data_full.json").read_bytes())
+    outside = [text for text, _ in clinc["oos_test"]]
+    corpora = {
+        "clinc150": (clinc["train"], clinc["test"], outside),
+        "banking77": (read_csv("banking77/train.csv"), read_csv("banking77/test.csv"), []),
     }
-    test = clinc["test"] + clinc["oos_test"]
-    yield "CLINC150", clinc["train"], test, True
-    yield "CLINC150 with its 100 null", clinc["train"] + clinc["oos_train"], test, False
-    banking = []
-    for split in ("train", "test"):
-        with (folder / f"banking77/{split}.csv").open(encoding="utf-8", newline="") as file:
-            banking.append(list(csv.reader(file))[1:])
-    yield "BANKING77", *banking, True
+    named = {}
+    for name, (full, *test) in corpora.items():
+        five, ten = (read_csv(f"few-shot/{name}-{size}.csv") for size in (5, 10))
+        labelled = {text for text, _ in five}
+        rest = [text for text, _ in full if text not in labelled]
+        sizes = {"5": (five, []), "10": (ten, []), "unlabelled": (five, rest), "all": (full, [])}
+        named |= {f"{name}-{size}": [(*given, *test)] for size, given in sizes.items()}
+    ten, random = read_csv("few-shot/clinc150-10.csv"), Random(0)
+    draws = [random.sample(sorted({act for _, act in ten}), 5) for _ in range(DRAWS)]
+    named["five-intents"] = [
+        (
+            [row for row in ten if row[1] in acts],
+            [],
+            [row for row in clinc["test"] if row[1] in acts],
+            outside + [text for text, act in clinc["test"] if act not in acts],
+        )
+        for acts in draws
+    ]
+    return named
 
 
-def write_csv(path, rows):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([("text", "intent"), *rows])
-    return path
+def run_dialact(examples, unlabelled, test, foreign):
+    with TemporaryDirectory() as folder:
+        labelled, traffic = Path(folder, "turns.jsonl"), Path(folder, "traffic.jsonl")
+        labelled.write_text("\n".join(json.dumps({"text": t, "act": a}) for t, a in examples))
+        traffic.write_text("\n".join(json.dumps({"text": text}) for text in unlabelled))
+        more = {"unlabelled": str(traffic)} if unlabelled else {}
+        start = perf_counter()
+        packed = pack(train(Recipe(name="intents", data=str(labelled), **more)).artifact)
+        seconds = perf_counter() - start
+    classify = Classifier.from_bytes(packed).classify
+    results = [(classify(text), act) for text, act in test]
+    right, accepted = np.array([(r.act == act, r.accepted) for r, act in results]).T
+    leaked = np.mean([classify(text).accepted for text in foreign]) if foreign else np.nan
+    return right.mean(), (right & accepted).mean(), leaked, seconds, len(packed)
 
 
-def dialact(*arguments):
-    command = [sys.executable, "-m", "dialact", *map(str, arguments)]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-
-
-def run_dialact(train, test, scratch):
-    """The time is the whole command's, cross-validation included."""
-    model, data = scratch / "model.dialact", write_csv(scratch / "train.csv", train)
+def run_peer(encode, examples, test, foreign, kept):
+    """Its threshold is set on test, to keep as many right answers as dialact does."""
     start = perf_counter()
-    dialact("train", data, "-o", model)
+    texts, acts = zip(*examples, strict=True)
+    peer = LogisticRegression(C=100, max_iter=1000).fit(encode(texts), acts)
     seconds = perf_counter() - start
-    found = json.loads(dialact("evaluate", model, write_csv(scratch / "test.csv", test), "--json"))
-    keys = ("in_scope_accuracy", "in_scope_right_and_accepted", "null_refused")
-    shares = [found[key] and found[key]["value"] for key in keys]
-    return shares, seconds, model.stat().st_size
+    texts, acts = zip(*test, strict=True)
+    probs = peer.predict_proba(encode(texts))
+    right = peer.classes_[probs.argmax(axis=1)] == acts
+    sure = np.sort(probs.max(axis=1)[right])[::-1][: max(round(kept * len(test)), 1)]
+    leaked = (peer.predict_proba(encode(foreign)).max(1) >= sure[-1]).mean() if foreign else np.nan
+    return right.mean(), len(sure) / len(test), leaked, seconds, np.nan
 
 
-def run_peer(train, test, kept):
-    """One fit with no tuning. Its threshold is set on test, to keep what dialact keeps."""
-    peer = make_pipeline(
-        make_union(
-            TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True),
-            TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True),
-        ),
-        LinearSVC(random_state=0),
-    )
-    start = perf_counter()
-    peer.fit(*zip(*train, strict=True))
-    seconds = perf_counter() - start
-    texts, labels = zip(*test, strict=True)
-    scores, labels = peer.decision_function(texts), np.array(labels)
-    in_scope, best = labels != "null", scores.max(axis=1)
-    right = peer.classes_[scores.argmax(axis=1)] == labels
-    shares = [right[in_scope].mean(), None, None]
-    if not in_scope.all():
-        accepted = best >= np.sort(best[right])[::-1][: round(kept * in_scope.sum())][-1]
-        shares[1:] = (right & accepted)[in_scope].mean(), 1 - accepted[~in_scope].mean()
-    return shares, seconds, peer[-1].coef_.nbytes
+def row(name, model, runs):
+    *shares, seconds, size = np.mean(runs, axis=0)
+    cells = (*(f"{100 * share:.1f}" for share in shares), f"{seconds:.0f}", f"{size / 1e6:.1f}")
+    return name, model, *(cell.replace("nan", "-") for cell in cells)
 
 
-def row(name, model, shares, seconds, size):
-    cells = ("-" if share is None else f"{share:.2%}" for share in shares)
-    return name, model, *cells, f"{seconds:.0f}", f"{size / 1e6:.1f}"
-
-
-def main():
-    rows = []
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, train, test, peer in read_sets(Path(os.environ["DIALACT_RESOURCES"]) / "data"):
-            shares, *cost = run_dialact(train, test, Path(scratch))
-            rows.append(row(name, "dialact", shares, *cost))
-            if peer:
-                rows.append(row(name, "TF-IDF SVM", *run_peer(train, test, kept=shares[1])))
+def main(wanted):
+    teacher, rows = load_teacher(DEFAULT_TEACHER), []
+    for name, runs in trials().items():
+        if name.startswith(wanted or ""):
+            ours = [run_dialact(*run) for run in runs]
+            peers = [
+                run_peer(teacher.encode, examples, test, foreign, kept=found[1])
+                for (examples, _, test, foreign), found in zip(runs, ours, strict=True)
+            ]
+            rows += [row(name, "dialact", ours), row(name, "MiniLM and a regression", peers)]
     print(table(HEADER, rows))
 
 
 if __name__ == "__main__":
-    main()
+    main(tuple(sys.argv[1:]))

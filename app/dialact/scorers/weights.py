@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -13,9 +13,18 @@ from dialact.scorers.base import Floats
 
 MAX_WEIGHT = 1e9
 _MOST_OUTPUTS = 2**20
-# A dense copy is faster to read. It is made if it is small, or at most a few times the weights.
-_SMALL = 2**22  # cells
-_CELLS_PER_WEIGHT = 4
+_SMALL = 2**23  # cells
+_CELLS_PER_WEIGHT = 8
+
+_Indices = NDArray[np.intp]
+
+
+class _Dense(NamedTuple):
+    """A copy that is faster to read: of all of a small table, or of a large one's fullest rows."""
+
+    rows: NDArray[np.float32]
+    places: _Indices | None  # of each node among `rows`, or 0; None if all are there, in order
+    left: _Indices  # how many of each node's weights are not there
 
 
 def check_array(name: str, array: NDArray[Any], shape: tuple[int, ...], below: int = 0) -> None:
@@ -58,23 +67,26 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return np.concatenate([[0], self.row_sizes.astype(np.intp).cumsum()])
 
     @cached_property
-    def _dense(self) -> NDArray[np.float32] | None:
-        if len(self.tokens) * self.outputs > max(_SMALL, _CELLS_PER_WEIGHT * len(self.values)):
-            return None
-        return self._spread(np.arange(len(self.tokens)))
+    def _dense(self) -> _Dense:
+        sizes = self.row_sizes.astype(np.intp)
+        if len(sizes) * self.outputs <= _SMALL:
+            return _Dense(self._spread(np.arange(len(sizes))), None, 0 * sizes)
+        full = _CELLS_PER_WEIGHT * sizes >= self.outputs
+        rows = np.r_[np.zeros((1, self.outputs), np.float32), self._spread(np.flatnonzero(full))]
+        return _Dense(rows, full.cumsum() * full, sizes * ~full)
 
     @cached_property
     def bias(self) -> Floats:
         return self.row(ROOT).astype(np.float64)
 
-    def _entries(self, nodes: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    def _entries(self, nodes: _Indices, sizes: _Indices | None = None) -> tuple[_Indices, _Indices]:
         """For each stored weight of `nodes`: which of them has it, and where it is stored."""
-        starts = self._starts[nodes]
-        sizes = self._starts[nodes + 1] - starts
+        sizes = self.row_sizes[nodes].astype(np.intp) if sizes is None else sizes
         owners = np.arange(len(nodes)).repeat(sizes)
-        return owners, np.arange(len(owners)) + (starts + sizes - sizes.cumsum())[owners]
+        firsts = self._starts[nodes] + sizes - sizes.cumsum()
+        return owners, np.arange(len(owners)) + firsts[owners]
 
-    def _spread(self, nodes: NDArray[np.intp]) -> NDArray[np.float32]:
+    def _spread(self, nodes: _Indices) -> NDArray[np.float32]:
         owners, places = self._entries(nodes)
         rows = np.zeros((len(nodes), self.outputs), np.float32)
         rows[owners, self.columns[places]] = self.values[places]
@@ -83,23 +95,29 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def rows(self, nodes: ArrayLike) -> NDArray[np.float32]:
         """The weights of some nodes, as (nodes, outputs)."""
         nodes, dense = np.asarray(nodes, np.intp), self._dense
-        return self._spread(nodes) if dense is None else dense.take(nodes, axis=0)
+        return dense.rows.take(nodes, axis=0) if dense.places is None else self._spread(nodes)
 
     def row(self, node: int) -> NDArray[np.float32]:
+        if self._dense.places is None:
+            return np.array(self._dense.rows[node])
         stored = slice(self._starts.item(node), self._starts.item(node + 1))
         row = np.zeros(self.outputs, np.float32)
         row.put(self.columns[stored], self.values[stored])
         return row
 
-    def sums(self, nodes: NDArray[np.intp], values: Floats) -> Floats:
+    def sums(self, nodes: _Indices, values: Floats) -> Floats:
         """Each output's weighted sum of the nodes' values, without the bias."""
-        if (dense := self._dense) is not None:
-            sums: Floats = values.dot(dense.take(nodes, axis=0))
+        rows, places, left = self._dense
+        if places is None:
+            sums: Floats = values.dot(rows.take(nodes, axis=0))
             return sums
-        owners, places = self._entries(nodes)
-        products = values[owners] * self.values[places]
-        columns = self.columns[places].astype(np.intp)
-        return np.bincount(columns, products, self.outputs).astype(np.float64, copy=False)
+        places = places[nodes]
+        (full,) = places.nonzero()
+        sums = values[full].dot(rows.take(places[full], axis=0))
+        owners, stored = self._entries(nodes, left[nodes])
+        products = values[owners] * self.values[stored]
+        sums += np.bincount(self.columns[stored].astype(np.intp), products, self.outputs)
+        return sums
 
     def scores(self, nodes: NDArray[np.intp], values: Floats) -> Floats:
         scores = self.sums(nodes, values)

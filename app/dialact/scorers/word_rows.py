@@ -25,6 +25,7 @@ MOST_WORDS = 400  # in all of a turn's hypotheses, which bounds the rows that ar
 _MEMO_BYTES = 12 * 2**20  # for words, and as much again for pairs
 _MOST_REMEMBERED = 20_000
 _ONES = np.ones(2 * MOST_WORDS + 3, np.float32)
+_SINGLE = np.dtype(np.float32)
 _NO_PAIRS: dict[str, int] = {}
 
 
@@ -38,6 +39,7 @@ class WordRows:
 
     def __init__(self, table: WeightTable, sets: Sequence[str], vectors: WordVectors | None):
         self._table, self._vectors = table, vectors
+        self._outputs = table.outputs
         self._children = table.vocabulary.children
         self._first, self._characters = (
             self._children[ROOT].get(name) if name in sets else None for name in SETS
@@ -83,6 +85,7 @@ class WordRows:
                 for row in self._rows(hypothesis.words):
                     merged[row] = merged.get(row, 0.0) + prob
             rows, counts = list(merged), np.fromiter(merged.values(), np.float32)
-        block = np.frombuffer(b"".join(rows), np.float32).reshape(len(rows), -1)
+        block: NDArray[np.float32]
+        block = np.ndarray((len(rows), self._outputs), _SINGLE, b"".join(rows))
         sums: NDArray[np.float32] = counts.dot(block)
         return sums
