@@ -108,8 +108,9 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def sums(self, nodes: _Indices, values: Floats) -> Floats:
         """Each output's weighted sum of the nodes' values, without the bias."""
         rows, places, left = self._dense
+        sums: Floats
         if places is None:
-            sums: Floats = values.dot(rows.take(nodes, axis=0))
+            sums = values.dot(rows.take(nodes, axis=0))
             return sums
         places = places[nodes]
         (full,) = places.nonzero()

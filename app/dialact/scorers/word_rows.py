@@ -46,7 +46,7 @@ class WordRows:
         )
         most = min(_MEMO_BYTES // (4 * table.outputs), _MOST_REMEMBERED)
         self._words = Memo(self._sum_word, most=most)
-        self._pairs = Memo(lambda node: table.row(node).tobytes(), most=most)
+        self._pairs = Memo[int, bytes](lambda node: table.row(node).tobytes(), most=most)
 
     def _sum_word(self, word: str) -> tuple[bytes, Children]:
         """A word's row, and the nodes of the pairs that it starts."""

@@ -63,7 +63,8 @@ def _known_shares(data: Dataset, examples: Sequence[Example], words: Iterable[st
         sum(groups[word] <= ((example.group, word) in uses) for word in _outside_values(example))
         for example in examples
     ]
-    return 1 - np.array(unknown) / [max(len(example.turn.words), 1) for example in examples]
+    sizes = [max(len(example.turn.words), 1) for example in examples]
+    return np.asarray(1 - np.divide(unknown, sizes))
 
 
 def fit_thresholds(

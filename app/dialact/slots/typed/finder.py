@@ -41,7 +41,9 @@ class TypedFinder:
         anchors = phrases(tables, self._symbols.intersection(tables.classes))
         listed = {word for _, phrase, _ in anchors for word in phrase.split()}
         listed -= tables.common_words
-        self._is_trigger = Memo(lambda word: word in listed or self._numerals.is_numeric(word))
+        self._is_trigger = Memo[str, bool](
+            lambda word: word in listed or self._numerals.is_numeric(word)
+        )
 
     def find(self, words: Words) -> list[TypedMatch]:
         """The matches in order, none of them a fragment of a longer value of its type."""

@@ -74,7 +74,8 @@ class Student(Task[None, Model]):
 
     def _with_repeats(self, lessons: Indices) -> Indices:
         examples = self.lessons.of_kind(lessons, Kind.EXAMPLE)
-        return np.r_[lessons, np.resize(examples, max(_LEAST_EXAMPLES - len(examples), 0))]
+        repeats = np.resize(examples, max(_LEAST_EXAMPLES - len(examples), 0))
+        return np.concatenate([lessons, repeats])
 
     def _learn_acts(self, lessons: Indices, nodes: Indices) -> Imitation:
         head, labels, vectors = (

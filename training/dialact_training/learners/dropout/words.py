@@ -35,7 +35,7 @@ class Meanings:
     def count(self, turns: Sequence[Turn], settings: FeatureSettings) -> csr_array:
         """(turns, words), with the values that serving gives them."""
         listed = {word: number for number, word in enumerate(self.words)}
-        stems = Memo(lambda word: find_stem(word, listed))
+        stems = Memo[str, int | None](lambda word: find_stem(word, listed))
         return count_words(turns, settings, stems.__getitem__, len(listed))
 
     def export(self, weights: Singles) -> WordVectors | None:

@@ -63,7 +63,7 @@ class Lessons:
         return np.flatnonzero(np.isin(self.sources, np.r_[rows, _NOBODY]).all(axis=1))
 
     def of_kind(self, lessons: Indices, kind: Kind) -> Indices:
-        return lessons[self.kinds[lessons] == kind]
+        return lessons.compress(self.kinds[lessons] == kind)
 
     def head(self, lessons: Indices) -> Head:
         """Fitted to the examples among `lessons`, and then also to its own surest guesses."""
