@@ -16,6 +16,7 @@ from dialact.errors import DataError
 from dialact.input.tokens import words_of
 from dialact.rules import Rules
 from dialact.rules.phoenix import read_sources
+from dialact.scorers.mentions import MentionScorer
 from dialact_training.assembly import assemble, read_data
 from dialact_training.data.corpora import corpus_of
 from dialact_training.data.dataset import Dataset
@@ -116,7 +117,9 @@ def _thresholds(recipe: Recipe, data: Dataset, fitted: Fitted, rules: Rules | No
     """A recipe that says how many right answers to refuse has no more refused for their values."""
     given = recipe.refuse_right
     refuse_right = _REFUSE_RIGHT if given is None else given
-    limits = fit_thresholds(data, fitted.held_out, rules, refuse_right, fitted.scorer.words())
+    # The mention model's words include those of the held-out turns.
+    scorer = fitted.scorer.framer if isinstance(fitted.scorer, MentionScorer) else fitted.scorer
+    limits = fit_thresholds(data, fitted.held_out, rules, refuse_right, scorer.words())
     return replace(limits, accept_values=_ACCEPT_VALUES if given is None else 0, support=_SUPPORT)
 
 

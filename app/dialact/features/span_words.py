@@ -4,7 +4,6 @@ A word has one set of features wherever it stands. Each of them has weights for 
 the places that a word can have, seen from a span.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from dialact.acts import Item
 from dialact.slots.mentions import Mention
 
-Path = tuple[str, ...]
+Feature = tuple[str, ...]  # its set, then its tokens
 
 REACH = 6  # how many words on either side of a span are read
 # The first four are seen from the span's first word, and the next four from its last.
@@ -23,9 +22,7 @@ CHANNELS = (
     *("within", "alone"),
 )
 START, END, WITHIN, ALONE = range(4)  # the parts of a span's score
-UNKNOWN: Path = ("word", "<unknown>")
-
-_FORMS = (re.compile(r"\d"), "0"), (re.compile(r"[^\W\d]+"), "a"), (re.compile("0{6,}"), "00000+")
+UNKNOWN: Feature = ("word", "<unknown>")
 
 
 def channel_kernel() -> NDArray[np.float32]:
@@ -41,21 +38,7 @@ def channel_kernel() -> NDArray[np.float32]:
     return kernel
 
 
-def spelling_features(word: str) -> Iterator[Path]:
-    """What can be told of any word, seen in training or not."""
-    form = word
-    for pattern, replacement in _FORMS:
-        form = pattern.sub(replacement, form)
-    yield "form", form[:12]
-    if not any(map(str.isdigit, word)):
-        if len(word) > 3:
-            yield "starts", word[:3]
-            yield "ends", word[-3:]
-        if len(word) > 2:
-            yield "ends", word[-2:]
-
-
-def mention_features(mention: Mention, length: int) -> Iterator[Path]:
+def mention_features(mention: Mention, length: int) -> Iterator[Feature]:
     place = "part of " if mention.nested else ""
     for slot in mention.listed:
         if not mention.exact:
@@ -68,10 +51,10 @@ def mention_features(mention: Mention, length: int) -> Iterator[Path]:
         yield f"{place}typed", kind
 
 
-def prompt_features(system_act: Sequence[Item]) -> list[Path]:
+def prompt_features(system_act: Sequence[Item]) -> list[Feature]:
     paths = [("prompt", item.act, item.slot or "") for item in system_act]
     return list(dict.fromkeys(paths)) or [("prompt", "", "")]
 
 
-def frame_features(act: str, fixed: Sequence[Item]) -> list[Path]:
+def frame_features(act: str, fixed: Sequence[Item]) -> list[Feature]:
     return [("act", act), *(("beside", str(item)) for item in fixed)]

@@ -88,7 +88,7 @@ def words_of(text: str) -> Words:
 
 def join_words(words: Words) -> str:
     """The words as one string, with no spaces within a script that has none."""
-    text = " ".join(words)
+    text = " ".join(words).replace(" '", "").replace("' ", "")  # affixes that were cut off
     return text if text.isascii() else _UNSPACED_GAP.sub("", text)
 
 

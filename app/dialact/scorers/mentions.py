@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialact.acts import NULL, Item
-from dialact.features.span_words import Path, frame_features, prompt_features
+from dialact.features.span_words import Feature, frame_features, prompt_features
 from dialact.input.turn import Turn
 from dialact.result import Evidence
 from dialact.scorers.acts import ActScorer
@@ -36,7 +36,7 @@ def read_sentences(slots: Slots, turn: Turn) -> list[Sentence]:
     return [slots.read(best), *[slots.read(h) for h in rivals if h.prob >= _LEAST_HYPOTHESIS]]
 
 
-def turn_features(frame: Frame, turn: Turn) -> tuple[Path, ...]:
+def turn_features(frame: Frame, turn: Turn) -> tuple[Feature, ...]:
     """What the span model is told besides the words: nothing of a frame that waits for values."""
     told = frame_features(frame.act, frame.items) if frame.holds is None else ()
     return *told, *prompt_features(turn.context.system_act)
@@ -237,7 +237,8 @@ class MentionScorer(Scorer, tag="mentions"):
         return self.framer.nonzero_weights() + sum(len(t.values) for t in tables if t)
 
     def words(self) -> Iterable[str]:
-        return *self.framer.words(), *self.slot_lists.lexicon.words
+        known = self.spans.known_words if self.spans else ()
+        return *self.framer.words(), *self.slot_lists.lexicon.words, *known
 
     def slots(self) -> dict[str, tuple[str, ...]]:
         """An open slot's values came from callers, and stay private."""

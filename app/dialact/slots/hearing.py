@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from dialact.features.hypotheses import word_counts
-from dialact.features.span_words import Path, frame_features
+from dialact.features.span_words import Feature, frame_features
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
 from dialact.input.turn import Turn
 from dialact.scorers.weights import WeightTable
 from dialact.slots.choices import Choices
 from dialact.slots.pooling import Heard
 from dialact.slots.readings import Claim, Frame, Weighed
-from dialact.slots.spans import Role
+from dialact.slots.roles import Role
 
 BELIEF = ("belief", "log odds")
 BELIEF_SCALE = 4.0  # brings it to the size of the other features
@@ -75,7 +75,7 @@ def value_features(heard: Sequence[Heard], turn: Turn, vocabulary: Vocabulary) -
         yield _found(counts)
 
 
-def frame_paths(frame: Frame, slot: str, *, strongest: bool) -> list[Path]:
+def frame_paths(frame: Frame, slot: str, *, strongest: bool) -> list[Feature]:
     """What the model is told of a frame, for the likeliest value or for another."""
     if frame.holds is not None:
         return [_HELD if any(role.slot == slot for role in frame.holds) else _LACKED]
@@ -83,7 +83,7 @@ def frame_paths(frame: Frame, slot: str, *, strongest: bool) -> list[Path]:
     return paths + [("strongest", *path) for path in paths] if strongest else paths
 
 
-def count_paths(paths: Sequence[Path], vocabulary: Vocabulary) -> Found:
+def count_paths(paths: Sequence[Feature], vocabulary: Vocabulary) -> Found:
     counts: dict[int, float] = {}
     for path in paths:
         Tally(vocabulary.children, ROOT, counts).add(path)
@@ -98,7 +98,7 @@ class Hearing:
         self._held, self._lacked = (self._sums([path]) for path in (_HELD, _LACKED))
         self._shifts: dict[tuple[Frame, bool], list[float]] = {}
 
-    def _sums(self, paths: Sequence[Path]) -> list[float]:
+    def _sums(self, paths: Sequence[Feature]) -> list[float]:
         sums: list[float] = self._table.sums(*count_paths(paths, self._table.vocabulary)).tolist()
         return sums
 

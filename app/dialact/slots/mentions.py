@@ -14,6 +14,7 @@ from dialact.slots.kinds import VALUE_TYPES, PatternKind, SlotKind, ValueType
 from dialact.slots.listed import Lexicon, ListedValue, Listing
 from dialact.slots.typed import PatternFinder, TypedFinder, TypedMatch, parse_typed
 
+_REACH = 6  # words
 _SHORT = 40  # words
 _COUNTED_TYPES = ("number", "money", "digits")  # a fragment of one of these is another quantity
 
@@ -34,6 +35,11 @@ class Sentence(Struct, gc=False):
     words: Words
     mentions: dict[tuple[int, int], Mention]
     extents: tuple[Extent, ...] | None = None  # of `words` in the text; found when first needed
+
+    def before_possessive(self, start: int, end: int, slot: str) -> int:
+        """The end of a span, less the "'s" of a value that is listed without it."""
+        stem = self.mentions.get((start, end - 1))
+        return end - bool(stem and slot in stem.listed and self.words[end - 1][0] == "'")
 
     def extent(self, start: int, end: int) -> Extent:
         if self.extents is None:
@@ -59,6 +65,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     unmarked: dict[str, tuple[str, ...]] = {}
     # Phrases such as "not" and "instead of", unless training had them before wanted values.
     negators: tuple[str, ...] = ()
+    prohibitions: tuple[str, ...] = ()  # those of them that reach several words on: "don't"
 
     def __post_init__(self) -> None:
         if any(each.slot not in self.kinds for each in self.values):
@@ -167,14 +174,15 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return by_first
 
     def negations(self, words: Words) -> dict[int, Words]:
-        """Each negator among the words, by the position that follows it."""
+        """Each negator among the words, by the positions that it reaches."""
         if self._negations.keys().isdisjoint(words):
             return {}
         return {
-            start + len(phrase): phrase
+            start + len(phrase) + step: phrase
             for start, word in enumerate(words)
             for phrase in self._negations.get(word, ())
             if words[start : start + len(phrase)] == phrase
+            for step in range(_REACH if " ".join(phrase) in self.prohibitions else 1)
         }
 
     def first_marked(self, sentence: Sentence, start: int, end: int, slot: str) -> int:

@@ -49,7 +49,10 @@ class Pool:
         """What one hypothesis may mean, in the order of its words."""
         roles, slots, now, claims = self._spans.roles, self._slots, turn.context.now, []
         for start, end, role, log_odds in self._spans.likely(sentence, bias):
-            slot, mention = roles[role].slot, sentence.mentions.get((start, end))
+            slot = roles[role].slot
+            if sentence.words is not sentence.hypothesis.words:
+                end = sentence.before_possessive(start, end, slot)
+            mention = sentence.mentions.get((start, end))
             value, resolved = slots.value_of(sentence, start, end, slot, now)
             claim = Claim(role, log_odds, value, resolved, sentence, start, end)
             if resolved:

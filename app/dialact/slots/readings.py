@@ -11,7 +11,7 @@ from dialact.acts import Item, quote, sort_key, value_act, with_act
 from dialact.result import Parse, Resolved, ScoredItem
 from dialact.slots.choices import Choices
 from dialact.slots.mentions import Sentence
-from dialact.slots.spans import Role
+from dialact.slots.roles import Role
 
 PARSES = 5
 LEAST_PARSE = 0.01

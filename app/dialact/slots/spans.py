@@ -5,8 +5,7 @@ convolutions along the hypothesis. With `Choices` over them, that is a semi-Mark
 random field (Sarawagi and Cohen 2004).
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import log
 from typing import Annotated, Any
@@ -25,16 +24,17 @@ from dialact.features.span_words import (
     START,
     UNKNOWN,
     WITHIN,
-    Path,
+    Feature,
     channel_kernel,
     mention_features,
-    spelling_features,
 )
 from dialact.features.vocabulary import ROOT
+from dialact.features.word_kinds import WordClasses, WordFeatures
 from dialact.memo import Memo
-from dialact.scorers.weights import WeightTable, check_array
+from dialact.scorers.weights import WeightTable
 from dialact.slots.choices import Choices
 from dialact.slots.mentions import Mention, Sentence, Slots
+from dialact.slots.roles import Role, sharing
 
 Singles = NDArray[np.float32]
 
@@ -44,75 +44,6 @@ _MOST_SCORE = np.float32(80)  # keeps exp finite in single precision
 _MOST_MENTION_ROWS = 2_000
 _IMPOSSIBLE = -1e4
 _CACHE_BYTES = 12_000_000  # for the rows of words, and again for those of pairs
-
-
-class Role(Struct, frozen=True, array_like=True, gc=False):
-    """What a value is to its turn. Without an act of its own, it takes the turn's."""
-
-    slot: str
-    act: str | None = None
-
-    @property
-    def name(self) -> str:
-        return f"<{self.act} {self.slot}>" if self.act else f"<{self.slot}>"
-
-
-class WordClasses(Struct, dict=True, eq=False, forbid_unknown_fields=True):
-    """Clusters of like words at several grains, learned from the teacher."""
-
-    words: tuple[str, ...]
-    clusters: NDArray[Any]  # (words, grains)
-
-    def __post_init__(self) -> None:
-        grains = self.clusters.shape[-1] if self.clusters.ndim else 0
-        check_array("clusters", self.clusters, (len(self.words), grains), below=2**16)
-
-    @cached_property
-    def _position(self) -> dict[str, int]:
-        return {word: position for position, word in enumerate(self.words)}
-
-    def features(self, word: str) -> list[Path]:
-        if (position := self._position.get(word)) is None:
-            return [("class", "rare")]
-        found = self.clusters[position].tolist()
-        return [("class", f"{grain}.{cluster}") for grain, cluster in enumerate(found)]
-
-
-class WordFeatures:
-    """All that describes a word, apart from which word it is."""
-
-    def __init__(self, slots: Slots, classes: WordClasses | None) -> None:
-        self._slots, self._classes = slots, classes
-        self._lists: dict[str, dict[Path, None]] = {}
-        for entry in slots.values:
-            for words in entry.said_as() if slots.kinds[entry.slot] == "list" else ():
-                for word in words[-1:]:
-                    self._lists.setdefault(word, {})["ends a listed", entry.slot] = None
-
-    def of(self, word: str) -> list[Path]:
-        if word in (FIRST, LAST):
-            return []
-        paths = [*spelling_features(word), *self._lists.get(word, ())]
-        if kind := self._slots.typed.word_class(word):
-            paths.append(("kind", kind))
-        paths += [("alone is", match.type) for match in self._slots.typed.find((word,))]
-        return paths + self._classes.features(word) if self._classes else paths
-
-
-def sharing(roles: Sequence[Role]) -> Singles:
-    """(columns, roles): a role's weight is its own column plus those that it shares.
-
-    Roles share by slot, by entity ("town" of "town.from"), by act, by the end of a slot's name
-    ("from"), and all together. So a new combination of these is understood.
-    """
-    groups: dict[tuple[str, str | None], list[int]] = {}
-    for index, role in enumerate(roles):
-        entity, dotted, part = role.slot.partition(".")
-        names = [("role", str(index)), ("slot", role.slot), ("entity", entity), ("all", "")]
-        for name in (*names, ("act", role.act), *([("part", part)] if dotted else ())):
-            groups.setdefault(name, []).append(index)
-    members = sorted({tuple(group) for group in groups.values()}, key=lambda g: (len(g), g))
-    return np.array([np.isin(np.arange(len(roles)), group) for group in members], np.float32)
 
 
 class SpanWeights(Struct, dict=True, eq=False, forbid_unknown_fields=True):
@@ -166,7 +97,7 @@ class SpanModel:
         self._pairs = vocabulary.children[vocabulary.children[ROOT].get("pair") or ROOT]
         self._mention_rows: dict[tuple[object, ...], Singles] = {}
 
-    def _sum(self, table: WeightTable, paths: Iterable[Path]) -> Singles:
+    def _sum(self, table: WeightTable, paths: Iterable[Feature]) -> Singles:
         """(channels or 1, roles): the summed weights of those features that have any."""
         children, nodes = table.vocabulary.children, []
         for path in paths:
@@ -178,12 +109,12 @@ class SpanModel:
         sums = table.sums(np.array(nodes, np.intp), np.ones(len(nodes)))
         return (sums.reshape(-1, len(self._sharing)) @ self._sharing).astype(np.float32)
 
-    def row(self, paths: Iterable[Path]) -> Singles:
+    def row(self, paths: Iterable[Feature]) -> Singles:
         """What features of a whole span or turn add to each role's score."""
         row: Singles = self._sum(self._weights.of_spans, paths)[0]
         return row
 
-    def bias(self, of_turn: Iterable[Path]) -> Singles:
+    def bias(self, of_turn: Iterable[Feature]) -> Singles:
         """(lengths, roles): what a span scores before any word is read."""
         bias: Singles = self._lengths + self.row(of_turn)
         return bias
@@ -196,7 +127,7 @@ class SpanModel:
             row = self._mention_rows[key] = self.row(mention_features(mention, length))
         return row
 
-    def _word_paths(self, word: str) -> list[Path]:
+    def _word_paths(self, word: str) -> list[Feature]:
         return [("word", word) if word in self.known_words else UNKNOWN, *self._features.of(word)]
 
     def _word_row(self, word: str) -> bytes:
@@ -260,7 +191,7 @@ class SpanModel:
         return likely
 
     def factors(
-        self, sentence: Sentence, start: int, end: int, role: int, of_turn: Iterable[Path]
+        self, sentence: Sentence, start: int, end: int, role: int, of_turn: Iterable[Feature]
     ) -> Iterator[tuple[str, float, float]]:
         """The (feature, value, weight) factors of one span's score."""
         mention = sentence.mentions.get((start, end))

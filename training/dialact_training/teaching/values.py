@@ -22,6 +22,7 @@ from dialact_training.teaching.typed_values import draw_value
 _ASIDES = Path(dialact_models.__file__).parent / "languages" / "asides.toml"
 _SWAPS_PER_EXAMPLE, _MOST_SWAPS = 8, 4_000
 _ODDITIES = 250  # so few that only a small set of examples is swayed by them
+_POSSESSIVE = "'s"
 _MOST_HIDDEN = 600
 _SYLLABLES = [
     onset + vowel
@@ -56,6 +57,12 @@ def asides(language: str) -> dict[str, list[str]]:
     """The words that go around values, by kind. A language without a table has none."""
     tables: dict[str, dict[str, list[str]]] = tomllib.loads(_ASIDES.read_text(encoding="utf-8"))
     return tables.get(language, {})
+
+
+def aside_words(language: str) -> set[str]:
+    table = asides(language)
+    phrases = (phrase for key in ("joints", "openers", "closers") for phrase in table.get(key, ()))
+    return {*words_of(" ".join(phrases)), _POSSESSIVE}
 
 
 def _pieces(example: Example) -> list[Piece]:
@@ -127,7 +134,7 @@ class _Maker:
     def odd(self, example: Example) -> Example:
         chance, pieces = self.chance, _pieces(self.swapped(example))
         at = 2 * chance.randrange(len(example.spans)) + 1 if example.spans else None
-        change = chance.choice(("longer", "longer", "several", "aside", "aside"))
+        change = chance.choice(("longer", "longer", "several", "aside", "aside", "owner"))
         piece = pieces[at] if at else ""
         if at and not isinstance(piece, str):
             words, span = piece
@@ -135,7 +142,10 @@ class _Maker:
             beside = any(p == " " for p in (pieces[at - 1], pieces[at + 1]))  # another value
             if change == "longer" and kind in ("list", "text") and not beside:
                 parts = [words, *(self.new_word() for _ in range(chance.choice((1, 1, 2))))]
-                pieces[at] = " ".join(parts[:: chance.choice((1, -1))]), span
+                pieces[at] = " ".join(parts[:: chance.choice((1, 1, -1))]), span
+                return _copy(example, pieces)
+            if change == "owner" and self._asides and kind in ("list", "text") and not beside:
+                pieces.insert(at + 1, f"{_POSSESSIVE} {self.new_word()}")
                 return _copy(example, pieces)
             if change == "several" and self._asides and kind in ("list", "text"):
                 joint = f" {chance.choice(self._asides['joints'])} "
@@ -155,7 +165,7 @@ def vary_values(examples: Sequence[Example], slots: Slots) -> Iterator[Example]:
         yield maker.swapped(maker.chance.choice(valued))
         if number % 3 == 0:  # or the copies would teach that every turn has a value
             yield maker.swapped(maker.chance.choice(examples))
-    for _ in range(min(_ODDITIES, 4 * len(examples))):
+    for _ in range(min(_ODDITIES, 10 * len(examples))):
         yield maker.odd(maker.chance.choice(valued))
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact.slots.spans import WordClasses
+from dialact.features.word_kinds import WordClasses
 from dialact_training.teaching.teacher import Teacher
 
 _GRAINS = (24, 80, 250, 700, 2_000)  # how many classes each sorting has

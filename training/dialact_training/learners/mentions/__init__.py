@@ -11,12 +11,13 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from dialact.acts import NULL
+from dialact.features.word_kinds import WordClasses
 from dialact.scorers import ActScorer, Scores
 from dialact.scorers.mentions import MentionScorer, ValueModel, read_sentences
 from dialact.scorers.weights import WeightTable
 from dialact.slots.mentions import Slots
 from dialact.slots.readings import Frame
-from dialact.slots.spans import SpanModel, SpanWeights, WordClasses
+from dialact.slots.spans import SpanModel, SpanWeights
 from dialact_training.data.dataset import Dataset, Example, Indices
 from dialact_training.fitting.frame import Task, tune
 from dialact_training.learners.base import Fitted, Learner

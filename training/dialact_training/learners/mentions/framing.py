@@ -11,7 +11,7 @@ from dialact.slots.kinds import SlotKind
 from dialact.slots.masks import Masker
 from dialact.slots.mentions import Slots
 from dialact.slots.readings import Frame, plain_act
-from dialact.slots.spans import Role
+from dialact.slots.roles import Role
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.mentions.placing import has_value, values_of

@@ -14,6 +14,8 @@ Integers = NDArray[np.int64]
 _CHANNELS = len(CHANNELS)
 _MOST_FEATURES = 32  # of one word
 _NEGLIGIBLE_GRADIENT = 0.01  # most roles of most words are below this, and are not updated
+# The channels that reach six words fire far more often than the others, so they take shorter steps.
+_FAR, _FAR_RATE = (CHANNELS.index("earlier"), CHANNELS.index("later")), 0.4
 _FAINT = -12.0  # a log probability below this counts for nothing
 
 
@@ -236,7 +238,7 @@ def _learn(
     for token in range(size + 2):
         for channel in range(_CHANNELS):
             offset, own = channel * columns.width, slopes[token, channel]
-            rate = pace.rate * (_FAR_RATE if channel in (0, 7) else 1.0)
+            rate = pace.rate * (_FAR_RATE if channel in _FAR else 1.0)
             _update(model.of_words, features[token], offset, own, columns, pace, rate)
     of_turn = data.of_turns.columns[data.of_turns.starts[row] : data.of_turns.starts[row + 1]]
     _update(
@@ -254,9 +256,6 @@ def _learn(
         )
     for tag in tags:
         _update(spans, tag[2:3], 0, errors[tag[0], tag[1]], columns, pace, pace.span_rate)
-
-
-_FAR_RATE = 0.4
 
 
 @compiled

@@ -155,7 +155,8 @@ def _negators(slots: Slots, examples: Sequence[Example]) -> tuple[str, ...]:
         for n in table.get("negators", ())
         for link in ("", *table["links"])
     }
-    finder = Slots({}, negators=tuple(ways))
+    ways |= {phrase: phrase for phrase in slots.prohibitions}
+    finder = replace(slots, values=(), negators=tuple(ways))
     wanted: Counter[str] = Counter()
     for example in examples:
         for span in example.spans or ():
@@ -168,6 +169,7 @@ def _negators(slots: Slots, examples: Sequence[Example]) -> tuple[str, ...]:
 def gather_slots(plan: SlotPlan, examples: Sequence[Example]) -> Slots:
     values = tuple(_entries(plan, examples))
     slots = Slots(plan.kinds, values, plan.types, _affixes(examples), plan.language)
+    slots.prohibitions = tuple(asides(plan.language).get("prohibitions", ()))
     return replace(slots, unmarked=_unmarked(plan, examples), negators=_negators(slots, examples))
 
 

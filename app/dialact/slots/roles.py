@@ -1,0 +1,34 @@
+"""The roles that a value can have, and the weights that they share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+
+class Role(Struct, frozen=True, array_like=True, gc=False):
+    """What a value is to its turn. Without an act of its own, it takes the turn's."""
+
+    slot: str
+    act: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"<{self.act} {self.slot}>" if self.act else f"<{self.slot}>"
+
+
+def sharing(roles: Sequence[Role]) -> NDArray[np.float32]:
+    """(columns, roles): a role's weight is its own column plus those that it shares.
+
+    Roles share by slot, by entity ("town" of "town.from"), by act, by the end of a slot's name
+    ("from"), and all together. So a new combination of these is understood.
+    """
+    groups: dict[tuple[str, str | None], list[int]] = {}
+    for index, role in enumerate(roles):
+        entity, dotted, part = role.slot.partition(".")
+        names = [("role", str(index)), ("slot", role.slot), ("entity", entity), ("all", "")]
+        for name in (*names, ("act", role.act), *([("part", part)] if dotted else ())):
+            groups.setdefault(name, []).append(index)
+    members = sorted({tuple(group) for group in groups.values()}, key=lambda g: (len(g), g))
+    return np.array([np.isin(np.arange(len(roles)), group) for group in members], np.float32)
