@@ -1,22 +1,10 @@
 """Measures of a model's answers."""
 
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dialact.acts import Item
-
 CALIBRATION_BINS = 15
 _Z_95 = 1.959964
-
-
-class ItemScores(NamedTuple):
-    precision: float
-    recall: float
-    f1: float
-    exact: float
 
 
 def wilson_interval(right: int, total: int) -> tuple[float, float]:
@@ -39,16 +27,3 @@ def calibration_error(probs: ArrayLike, right: ArrayLike) -> float:
     bins = reliability(probs, right)
     total = sum(count for _, _, count in bins)
     return sum(abs(prob - share) * count / total for prob, share, count in bins)
-
-
-def item_scores(found: Sequence[Collection[Item]], true: Sequence[Collection[Item]]) -> ItemScores:
-    """Micro-averaged over items, and the share of turns whose set is exactly right."""
-    pairs = [(set(ours), set(theirs)) for ours, theirs in zip(found, true, strict=True)]
-    shared = sum(len(ours & theirs) for ours, theirs in pairs)
-    predicted, labelled = sum(map(len, found)), sum(map(len, true))
-    return ItemScores(
-        precision=shared / max(predicted, 1),
-        recall=shared / max(labelled, 1),
-        f1=2 * shared / max(predicted + labelled, 1),
-        exact=sum(ours == theirs for ours, theirs in pairs) / len(pairs),
-    )

@@ -1,5 +1,6 @@
 """Learns whole readings: any learner gives the frame, and the mention model the values."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -39,6 +40,8 @@ __all__ = ["fit_readings"]
 _ENOUGH_HEARD = 3_000  # turns
 _SOME_MISHEARD, _MOST_MISHEARD, _MOST_COPIES = 1_500, 36_000, 4
 _NEED_VALUES = ("inform", "deny", "confirm")  # unless the data has them bare
+
+_log = logging.getLogger(__name__)
 
 
 class _Part(NamedTuple):
@@ -104,6 +107,8 @@ def _plan(data: Dataset, learner: Learner) -> tuple[SlotPlan, list[Example]]:
     placed = place_values(data, language)
     train, dev = placed[: len(data.train)], placed[len(data.train) :]
     kinds = infer_kinds(data, train, language)
+    if unused := sorted(data.kinds.keys() - kinds.keys()):
+        _log.warning("no turn is labelled with a value of %s", ", ".join(map(repr, unused)))
     types = types_to_find(data, train, kinds, language)
     plan = SlotPlan(kinds, types, language, data.ontology, frames_hold(learner, kinds))
     report_collisions(plan, train)
