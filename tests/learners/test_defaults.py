@@ -65,6 +65,12 @@ def test_two_examples_are_enough_to_train(data_of):
     assert [model.classify(text).act for text in ("yes", "no")] == ["yes", "no"]
 
 
+def test_examples_that_share_no_word_are_still_accepted_themselves(data_of):
+    said = {"a": ["hello there", "hi"], "b": ["goodbye now", "see you"], "c": ["order a pizza"]}
+    model = fit(data_of(said))
+    assert all(model.classify(text).accepted for texts in said.values() for text in texts)
+
+
 def test_a_language_without_spaces_is_learned_and_accepted(data_of):
     sentences = {
         "天气": ["今天天气怎么样", "明天会下雨吗", "北京的天气", "周末天气好吗", "外面下雨了吗"],

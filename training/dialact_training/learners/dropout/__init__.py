@@ -16,13 +16,12 @@ from threadpoolctl import threadpool_limits
 
 from dialact.errors import DataError
 from dialact.features import FeatureSettings, check_sets
-from dialact.scorers import Scores
-from dialact.scorers.linear import LinearScorer, act_probabilities
+from dialact.scorers.linear import LinearScorer
 from dialact_training.data.dataset import Dataset
 from dialact_training.fitting.frame import tune
 from dialact_training.fitting.matrix import Columns, GrowingVocabulary
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.learners.dropout.blend import Blend, fit_blend, judges, scope_offset
+from dialact_training.learners.dropout.blend import Blend, Judged, weigh
 from dialact_training.learners.dropout.counting import count_features, count_lessons, typed
 from dialact_training.learners.dropout.descent import Descent
 from dialact_training.learners.dropout.model import Model, pruned
@@ -36,6 +35,7 @@ TEXT_FEATURES = FeatureSettings(
 )
 
 _INVERSE_STEPS = (2.0, 0.5, 0.125)
+_SEEN = 6  # training turns that calibrate beside the held-out ones
 _LARGE = 10_000_000  # turns times acts, beyond which one step is tried, on one fold at a time
 
 
@@ -52,7 +52,8 @@ class Dropout(Learner, tag="dropout", kw_only=True):
             check_sets(self.features)
         except ValueError as error:
             raise DataError(str(error)) from None
-        lessons, meanings, acts = prepare_lessons(data), Meanings(data.teacher), len(data.acts)
+        lessons, acts = prepare_lessons(data), len(data.acts)
+        meanings = Meanings(None if lessons.vectors is None else data.teacher)
         vocabulary = GrowingVocabulary()
         descent, student = self._tasks(data, lessons, meanings, vocabulary)
 
@@ -64,17 +65,11 @@ class Dropout(Learner, tag="dropout", kw_only=True):
             own = tune(descent, steps, data, stop_early=True)
             taught = tune(student, [None], data)
 
-        real = np.array([not example.made_up for example in data.held_out])
-        judged, foreign = judges(real, acts), taught.best.scores[:, -1]
-        scores, more = own.best.scores, taught.best.scores[:, :-1]
-        labels = data.labels(data.held_out)[judged]
-        blend = fit_blend(scores[judged], more[judged] if more.size else None, labels)
-        offset = scope_offset(foreign[judges(real, 1)], data)
-        scores *= blend.own
-        if more.size:
-            scores += blend.taught * more
-        for row, odds in zip(scores, (foreign + offset).tolist(), strict=True):
-            row[:] = act_probabilities(row.astype(float), odds)
+        spoken = [row for row, example in enumerate(data.train) if example.turn.words] or [0]
+        rows = np.array([spoken[len(spoken) * place // _SEEN] for place in range(_SEEN)])
+        fitted = descent.score(own.model, rows), student.score(taught.model, rows)[:, :-1]
+        seen = Judged(*fitted, descent.labels[rows])
+        blend, offset, held_out = weigh(data, own.best.scores, taught.best.scores, seen)
 
         model = self._added(own.model, taught.model, blend, offset)
         assert model.meaning is not None
@@ -90,7 +85,7 @@ class Dropout(Learner, tag="dropout", kw_only=True):
             "made_up_sentences": len(lessons.sentences) - len(lessons.labels),
         }
         scorer = LinearScorer(data.acts, self.features, table, vectors=vectors, scoped=True)
-        return Fitted(scorer, [Scores(row) for row in scores], details)
+        return Fitted(scorer, held_out, details)
 
     def _tasks(
         self, data: Dataset, lessons: Lessons, meanings: Meanings, vocabulary: GrowingVocabulary

@@ -1,10 +1,13 @@
 """Lets held-out turns decide how much the teacher counts, and where the scope ends."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dialact.scorers import Scores
+from dialact.scorers.linear import act_probabilities
 from dialact_training.data.dataset import Dataset, Indices
 from dialact_training.fitting.calibration import calibrated_loss, fit_scale
 from dialact_training.learners.dropout.model import Singles
@@ -19,6 +22,12 @@ _USUAL_SHARE, _INERTIA = 0.75, 4.0
 _OWN_FOREIGN, _OWN_FOREIGN_BOUNDS = 15, (0.005, 0.5)
 
 
+class Judged(NamedTuple):
+    own: Singles  # (turns, acts) scores by the model of the user's labels
+    taught: Singles  # the same by the student, with no columns if it had no teacher
+    labels: Indices
+
+
 class Blend(NamedTuple):
     share: float  # the teacher's
     own: float  # the factor on the scores of the model of the user's labels
@@ -31,25 +40,36 @@ def judges(real: NDArray[np.bool_], acts: int) -> Indices:
     return np.sort(np.random.default_rng(0).permutation(rows)[: _MOST_CELLS // acts])
 
 
-def fit_blend(own: Singles, taught: Singles | None, labels: Indices) -> Blend:
-    """From the two models' (turns, acts) held-out scores. The factors also calibrate."""
-    if taught is None:
-        return Blend(0.0, fit_scale(own.astype(float), labels), 0.0)
-    # Each model is first brought to the same spread, which a few turns can measure well.
-    units = [1 / max(float(scores.std(axis=1).mean()), 1e-6) for scores in (own, taught)]
+def _learnable(data: Dataset) -> NDArray[np.bool_]:
+    """The held-out turns that have words, and an act that some other group could teach."""
+    groups = Counter(act for act, _ in {(example.act, example.group) for example in data.train})
+    return np.array([groups[e.act] > (not data.dev) and any(e.turn.words) for e in data.held_out])
 
-    def mixed(share: float) -> NDArray[np.float64]:
-        return np.asarray((1 - share) * units[0] * own + share * units[1] * taught, float)
+
+def _fit_blend(held: Judged, seen: Judged) -> Blend:
+    """The factors also calibrate. `seen` are a few turns that the models were fitted on.
+
+    Those keep a model of very few examples, whose held-out scores are chance, sure of its own.
+    """
+    both = Judged(*map(np.concatenate, zip(held, seen, strict=True)))
+    if not both.taught.size:
+        return Blend(0.0, fit_scale(both.own.astype(float), both.labels), 0.0)
+    # Each model is first brought to the same spread, which a few turns can measure well.
+    own, taught = (1 / max(float(scores.std(axis=1).mean()), 1e-6) for scores in both[:2])
+
+    def mixed(turns: Judged, share: float) -> NDArray[np.float64]:
+        return np.asarray((1 - share) * own * turns.own + share * taught * turns.taught, float)
 
     def loss(share: float) -> float:
-        return calibrated_loss(mixed(share), labels) + _INERTIA * (share - _USUAL_SHARE) ** 2
+        inertia = _INERTIA * (share - _USUAL_SHARE) ** 2
+        return calibrated_loss(mixed(held, share), held.labels) + inertia
 
     share = min(_SHARES, key=loss)
-    scale = fit_scale(mixed(share), labels)
-    return Blend(share, scale * (1 - share) * units[0], scale * share * units[1])
+    scale = fit_scale(mixed(both, share), both.labels)
+    return Blend(share, scale * (1 - share) * own, scale * share * taught)
 
 
-def scope_offset(foreign: Singles, data: Dataset) -> float:
+def _scope_offset(foreign: Singles, data: Dataset) -> float:
     """What to add to the log odds of a foreign request, given those of the data's own turns."""
     if not len(foreign):
         return 0.0
@@ -57,3 +77,22 @@ def scope_offset(foreign: Singles, data: Dataset) -> float:
     turns_per_act = len(own) / len({example.act for example in own})
     allowed = float(np.clip(_OWN_FOREIGN / turns_per_act**2, *_OWN_FOREIGN_BOUNDS))
     return -max(float(np.quantile(foreign, 1 - allowed)), 0.0)
+
+
+def weigh(
+    data: Dataset, own: Singles, taught: Singles, seen: Judged
+) -> tuple[Blend, float, list[Scores]]:
+    """The blend, the offset of the scope, and the held-out turns' probabilities with both.
+
+    `own` and `taught` are the two models' held-out scores. `own` is overwritten, to save memory.
+    """
+    taught, foreign = taught[:, :-1], taught[:, -1]
+    real = np.array([not example.made_up for example in data.held_out])
+    fair = np.flatnonzero(_learnable(data))
+    rows = fair[judges(real[fair], len(data.acts))]
+    blend = _fit_blend(Judged(own[rows], taught[rows], data.labels(data.held_out)[rows]), seen)
+    offset = _scope_offset(foreign[fair[judges(real[fair], 1)]], data)
+    for scores, more, odds in zip(own, taught, foreign.tolist(), strict=True):
+        mixed = blend.own * scores.astype(float) + (blend.taught * more if more.size else 0)
+        scores[:] = act_probabilities(mixed, odds + offset)
+    return blend, offset, [Scores(probabilities) for probabilities in own]
