@@ -16,7 +16,7 @@ from dialact_training.teaching.replies.pack import RepliesPack, read_pack
 from dialact_training.teaching.replies.prompts import Prompts
 from dialact_training.teaching.templates import typed_turn
 
-_LEAST_SHARE = 0.1  # of the data's size, so that the pack counts beside a corpus
+_LEAST_SHARE = 0.075  # of the data's size, so that the pack counts beside a corpus
 _OWN_SHARE = 0.5  # of the pack's size, which a small bot's own examples are repeated to reach
 _MOST_COPIES = 30
 
