@@ -35,18 +35,26 @@ def plain_words(sentences: Sequence[Words], labels: Sequence[int]) -> set[str]:
     return {w for w, uses in acts.items() if uses >= least} | {w for w in framing if framing[w] > 1}
 
 
+def inventor(sentences: Sequence[Words], random: Random) -> Callable[[], str]:
+    """Gives words that are none, with the letters and lengths of those of `sentences`."""
+    words = [word for sentence in sentences for word in sentence] or ["word"]
+    letters = "".join(words)
+    return lambda: "".join(random.choices(letters, k=1 + len(random.choice(words))))
+
+
 def foreign_requests(
     sentences: Sequence[Words],
     plain: set[str],
     stranger: Callable[[], str],
     count: int,
     random: Random,
+    framed: float = _FRAMED,
 ) -> list[MadeUp]:
     """Frames, and the user's own sentences, with a `stranger()` for each word of the topic."""
     topical = [row for row, words in enumerate(sentences) if not plain.issuperset(words)]
     requests = []
     for _ in range(count):
-        if topical and random.random() > _FRAMED:
+        if topical and random.random() > framed:
             row = random.choice(topical)
             words = [word if word in plain else stranger() for word in sentences[row]]
             requests.append(MadeUp(tuple(words), (row,)))

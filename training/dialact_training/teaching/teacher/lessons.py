@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from dialact.acts import NULL
 from dialact.input.tokens import Words, words_of
 from dialact_training.data.dataset import Dataset, Indices
-from dialact_training.teaching.foreign import MadeUp, foreign_requests, plain_words
+from dialact_training.teaching.foreign import MadeUp, foreign_requests, inventor, plain_words
 from dialact_training.teaching.teacher.encoder import Teacher, Vectors, unit_rows
 from dialact_training.teaching.teacher.head import (
     Head,
@@ -35,7 +35,8 @@ _MOST_UNLABELLED = 20_000
 _MOST_GUESSED = 10_000
 _LEAST_GUESSED = 10  # turns an act; with fewer, a turn's neighbours are of other acts
 _GUESS_COUNT = 0.2  # of an example's
-_FOREIGN = 3_000
+_FOREIGN, _INVENTED = 3_000, 1_000
+_FLUENT = 0.7  # the share of the examples' words that a teacher of their language has
 _LONGEST = 60  # words; a lesson is cut to this
 _NOBODY = -1
 _SOURCES = 3
@@ -46,7 +47,8 @@ class Kind(IntEnum):
     EXAMPLE = 0  # or an act's name
     VARIATION = 1
     UNLABELLED = 2
-    FOREIGN = 3
+    FOREIGN = 3  # unless the teacher finds it near the examples
+    INVENTED = 4  # foreign for sure, as its topic is in words that do not exist
 
 
 @dataclass
@@ -83,11 +85,13 @@ class Lessons:
     def foreign(self, lessons: Indices, asked: Indices) -> Vectors:
         """The chance that each of `asked` is foreign to the examples among `lessons`."""
         if self.vectors is None:
-            return np.asarray(self.kinds[asked] == Kind.FOREIGN, np.float32)
+            return np.asarray(self.kinds[asked] == Kind.INVENTED, np.float32)
         examples, strangers = (self.of_kind(lessons, kind) for kind in (Kind.EXAMPLE, Kind.FOREIGN))
         scope = Scope(self.vectors[examples], self.labels[examples])
         chances = scope.foreign(self.vectors[asked], self.vectors[strangers])
-        return np.where(self.kinds[asked] == Kind.EXAMPLE, 0, chances)
+        chances[self.kinds[asked] == Kind.EXAMPLE] = 0
+        chances[self.kinds[asked] == Kind.INVENTED] = 1
+        return chances
 
 
 def act_names(acts: Sequence[str]) -> dict[int, Words]:
@@ -180,22 +184,23 @@ def _with_teacher(
     def stranger() -> str:
         return random_word(words[100:], random, len(words))
 
-    return {
+    lessons = {
         Kind.VARIATION: _within(min(wanted, _MOST_TOKENS - 2 * real), variations),
         Kind.UNLABELLED: unlabelled,
         Kind.FOREIGN: foreign_requests(sentences, variations.plain, stranger, _FOREIGN, random),
     }
+    # To a teacher that does not know a language, all of its sentences are alike.
+    said = [word for sentence in sentences for word in sentence if word.isalpha()]
+    if sum(map(set(words).__contains__, said)) < _FLUENT * len(said):
+        invent, plain = inventor(sentences, random), variations.plain
+        lessons[Kind.INVENTED] = foreign_requests(sentences, plain, invent, _INVENTED, random, 0)
+    return lessons
 
 
 def _without_teacher(sentences: list[Words], labels: list[int]) -> dict[Kind, list[MadeUp]]:
     """A word that no example has is all that can make a request foreign, so invent such words."""
     random, plain = Random(0), plain_words(sentences, labels)
-    words = [word for sentence in sentences for word in sentence] or ["word"]
-    letters = "".join(words)
-
-    def stranger() -> str:
-        return "".join(random.choices(letters, k=1 + len(random.choice(words))))
-
+    stranger = inventor(sentences, random)
     count = min(max(len(sentences), _FOREIGN // 5), _FOREIGN)
     variations = []
     for row in random.choices(range(len(sentences)), k=count if sentences else 0):
@@ -208,4 +213,4 @@ def _without_teacher(sentences: list[Words], labels: list[int]) -> dict[Kind, li
         ]
         variations.append(MadeUp(tuple(changed), (row,)))
     foreign = foreign_requests(sentences, plain, stranger, count, random)
-    return {Kind.VARIATION: variations, Kind.FOREIGN: foreign}
+    return {Kind.VARIATION: variations, Kind.INVENTED: foreign}
