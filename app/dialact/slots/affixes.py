@@ -7,8 +7,16 @@ from pathlib import Path
 from msgspec import Struct
 
 import dialact_models
-from dialact.input.tokens import APOSTROPHES, Extent, Words, without_accents, words_of
+from dialact.input.tokens import (
+    APOSTROPHES,
+    Extent,
+    Words,
+    located_words,
+    without_accents,
+    words_of,
+)
 from dialact.input.turn import Hypothesis
+from dialact.memo import Memo
 
 _TABLE = Path(dialact_models.__file__).parent / "languages" / "affixes.toml"
 _LONGEST_ELISION = 6  # "lorsqu'"
@@ -45,16 +53,21 @@ class Splitter:
         self._cuts_plain_words = any(
             affix.isascii() and affix.isalpha() for affix in self._prefixes | self._suffixes
         )
+        self._all_plain = not (self._cuts_plain_words or self._accented)
+        self._changes = Memo(self._would_change)
+
+    def _would_change(self, token: str) -> bool:
+        return any(
+            [piece for piece, _ in self._pieces(word, token[start:end], start, end)] != [word]
+            for word, start, end in located_words(token)
+        )
 
     def split(self, hypothesis: Hypothesis) -> tuple[Words, tuple[Extent, ...] | None]:
         """The words, with their extents if they are not those of the hypothesis."""
         words, text = hypothesis.words, hypothesis.said()
-        if (
-            text.isascii()
-            and "'" not in text
-            and not self._cuts_plain_words
-            and self._accented.keys().isdisjoint(words)
-        ):
+        if self._all_plain and text.isascii() and "'" not in text:
+            return words, None
+        if not any(map(self._changes.__getitem__, text.split())):
             return words, None
         pieces = [
             piece

@@ -113,7 +113,10 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def read(self, hypothesis: Hypothesis) -> Sentence:
         words, extents = self._splitter.split(hypothesis)
         mentions: dict[tuple[int, int], Mention] = {}
-        if not self.lexicon.openers.isdisjoint(words):
+        if self.lexicon.openers.isdisjoint(words):
+            if not self.type_of and not self.types:
+                return Sentence(hypothesis, words, mentions, extents)
+        else:
             for start, end, listing in self.lexicon.find(words):
                 mentions[start, end] = Mention(listing.values, {}, listing.exact)
         matches = self.typed.find(words) if self.types else []
