@@ -11,7 +11,7 @@ from dialact_training.teaching.replies.pack import RepliesPack, read_roles
 
 _MATCHING_SHARE = 1 / 3  # of a label's sentences, which must be of one kind for it to be that kind
 _MARKING_SHARE = 0.7  # of a word's uses, which one act must have for the word to mark it
-_OWN_PHRASE_SHARE = 0.005  # of a label's turns, under which a phrase may be a recogniser's error
+_NOISE_SHARE = 0.005  # of a label's turns, under which a word may be a recogniser's error
 
 Heard = dict[Words, Counter[str]]  # how the data labels each sentence, without its fillers
 
@@ -59,7 +59,12 @@ def marking_words(examples: Sequence[Example]) -> set[str]:
     """The words that belong mostly to one act, such as "cancel" or "weather"."""
     uses = Counter((word, each.act) for each in examples for word in set(each.turn.words))
     totals = Counter(word for each in examples for word in set(each.turn.words))
-    return {word for (word, _), count in uses.items() if count >= _MARKING_SHARE * totals[word]}
+    sizes = Counter(each.act for each in examples)
+    return {
+        word
+        for (word, act), count in uses.items()
+        if count >= max(_MARKING_SHARE * totals[word], _NOISE_SHARE * sizes[act])
+    }
 
 
 def polarity_for(yes: str, no: str, heard: Heard) -> Polarity:
@@ -70,7 +75,7 @@ def polarity_for(yes: str, no: str, heard: Heard) -> Polarity:
     role: Role
     for act, answer, role in ((yes, "yes", "good"), (no, "no", "bad")):
         for words, acts in heard.items():
-            common = 2 * acts[act] > acts.total() and acts[act] >= _OWN_PHRASE_SHARE * sizes[act]
+            common = 2 * acts[act] > acts.total() and acts[act] >= _NOISE_SHARE * sizes[act]
             # Sentences with numbers stay out of the artifact.
             if common and "".join(words).isalpha() and general.read(words) != answer:
                 roles[" ".join(words)] = role
