@@ -108,13 +108,12 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def sums(self, nodes: _Indices, values: Floats) -> Floats:
         """Each output's weighted sum of the nodes' values, without the bias."""
         rows, places, left = self._dense
-        sums: Floats
         if places is None:
-            sums = values.dot(rows.take(nodes, axis=0))
-            return sums
+            whole: Floats = values.dot(rows.take(nodes, axis=0))
+            return whole
         places = places[nodes]
         (full,) = places.nonzero()
-        sums = values[full].dot(rows.take(places[full], axis=0))
+        sums: Floats = values[full].dot(rows.take(places[full], axis=0))
         owners, stored = self._entries(nodes, left[nodes])
         products = values[owners] * self.values[stored]
         sums += np.bincount(self.columns[stored].astype(np.intp), products, self.outputs)

@@ -51,7 +51,7 @@ def _fit_blend(held: Judged, seen: Judged) -> Blend:
 
     Those keep a model of very few examples, whose held-out scores are chance, sure of its own.
     """
-    both = Judged(*map(np.concatenate, zip(held, seen, strict=True)))
+    both = Judged(*(np.r_[first, second] for first, second in zip(held, seen, strict=True)))
     if not both.taught.size:
         return Blend(0.0, fit_scale(both.own.astype(float), both.labels), 0.0)
     # Each model is first brought to the same spread, which a few turns can measure well.

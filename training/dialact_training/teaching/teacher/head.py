@@ -18,7 +18,7 @@ _MOST_ANCHORS = 3000
 _NEIGHBOURS = 10
 _GUESSED = 0.88  # the share of each act's unlabelled turns whose guess is trusted
 # The scope ends this much of the way from a typical stranger to a typical example.
-_EDGE, _SOFTNESS = 0.37, 0.07
+_EDGE, _SOFTNESS = 0.43, 0.07
 # Examples from templates are nearer to each other than new turns will be, so that way is bounded.
 _GAPS = (0.05, 0.58)
 _PIECE = 1024
