@@ -15,7 +15,7 @@ from dialact.slots.roles import Role
 
 PARSES = 5
 LEAST_PARSE = 0.01
-_WORTH_GIVING = 0.35  # an item less likely than this lowers the expected F1
+_WORTH_GIVING = 0.28  # an item less likely than this lowers the expected F1 and exactness
 _WORTH_OF_EXACT = 0.3  # of getting the whole reading right, against one item
 _CLEAR = 0.1  # a listed or typed value that is this likely cannot be passed over in silence
 _Share = Annotated[float, Meta(ge=0, le=1)]

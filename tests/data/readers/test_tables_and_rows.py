@@ -149,7 +149,7 @@ def test_json_lines_hold_requests_with_their_labels(read):
     content = "\ufeff" + "\r\n\r\n".join(json.dumps(line, ensure_ascii=False) for line in lines)
     bye, thai = read(content, "a.jsonl")
     assert (bye.act, bye.items, bye.group) == ("bye", None, "good bye")
-    assert (thai.act, thai.items, thai.group) == ("inform", (Item("inform", "food", "thai"),), "7")
+    assert (thai.act, thai.items, thai.group) == ("inform", (Item("inform", "food", "Thai"),), "7")
     assert [(h.words, h.prob) for h in thai.turn.hypotheses] == [
         (("thai",), 0.75),
         (("type",), 0.25),

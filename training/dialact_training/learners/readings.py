@@ -36,7 +36,7 @@ _FEATURES = FeatureSettings(
     floor=0.003,
     scaling="cbrt",
 )
-_UPDATES = 250_000
+_UPDATES = 330_000
 _EPOCHS = (2, 30)
 _TURNS_PER_COUNT = 15_000  # a feature must occur once more for each this many turns
 _NEGLIGIBLE_GRADIENT = 2e-3  # most parts of most turns are below this, and are not updated

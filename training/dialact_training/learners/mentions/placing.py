@@ -184,7 +184,7 @@ def _learn_synonyms(examples: Sequence[Example]) -> Iterator[tuple[Pair, str]]:
 
 def _report_unplaced(examples: Sequence[Example]) -> None:
     """In a recogniser's output a missing value is its error, and not the label's."""
-    if 2 * sum(example.turn.kind != "text" for example in examples) > len(examples):
+    if 4 * sum(example.turn.kind != "text" for example in examples) > len(examples):
         return
     typed = (e for e in examples if e.turn.kind == "text" and not e.made_up)
     lost = [(item, example) for example in typed for item in unplaced(example)]

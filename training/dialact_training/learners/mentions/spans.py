@@ -34,6 +34,7 @@ from dialact_training.teaching.values import vary_values
 SCALES = np.array([0.4, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2], np.float32)  # that calibration may choose
 
 _PACE = Pace(rate=0.05, span_rate=0.3, l1=0.1, dropout=0.2, margin=0.5)
+_UNTOLD_PACE = _PACE._replace(rate=0.15)  # with no frame to go by, the words must say more
 _UPDATES = 130_000
 _EPOCHS = (4, 12)
 _MOST_WEIGHTS = 500_000
@@ -96,16 +97,16 @@ def _table(features: dict[Feature, int], weights: Singles) -> WeightTable:
     return columns.table(weights.T, np.zeros(weights.shape[1]), np.float16)
 
 
-def _descend(encoder: Encoder, data: Sentences, slots: Slots) -> Model:
+def _descend(encoder: Encoder, data: Sentences, slots: Slots, pace: Pace) -> Model:
     known, width = encoder.span_features, len(encoder.sharing)
     priors = [(known.setdefault(f, len(known)), role, w) for f, role, w in _priors(encoder, slots)]
     of_words = Table.zeros(len(encoder.word_features), len(CHANNELS) * width)
     model = Model(of_words, Table.zeros(len(known), width))
     for feature, role, weight in priors:  # a role's own column has the role's number
-        model.of_spans.start_at(feature, role, weight, _PACE.span_rate, _PACE.l1)
+        model.of_spans.start_at(feature, role, weight, pace.span_rate, pace.l1)
     size, random = len(data.starts) - 1, np.random.default_rng(0)
     for seed in range(int(np.clip(_UPDATES // max(size, 1), *_EPOCHS))):
-        epoch(data, model, random.permutation(size), _PACE, seed)
+        epoch(data, model, random.permutation(size), pace, seed)
     return model
 
 
@@ -137,7 +138,8 @@ def fit_spans(
     copies = [label(example, slots, plan) for example in varied]
     unlist_lone_values(own, copies, plan)
     encoder = Encoder(own, copies, slots, classes)
-    model = _descend(encoder, encoder.encode([*own, *copies]), slots)
+    pace = _UNTOLD_PACE if plan.holding else _PACE
+    model = _descend(encoder, encoder.encode([*own, *copies]), slots, pace)
     model.of_words.weights[_of_unmeant_values(encoder, own, slots)] = 0
 
     held = teachable([example for example in held_out if not example.made_up], slots, plan)
