@@ -21,7 +21,7 @@ class Shares(NamedTuple):
 
 # What utter doubt takes away, as `python -m benchmarks.doubt` fits it. An act outlives a misheard
 # word more often than a value does.
-_LOST = Shares(act=0.1, item=0.18, reading=0.37)
+_LOST = Shares(act=0.11, item=0.13, reading=0.36)
 
 
 def doubt_of(turn: Turn) -> float:

@@ -26,6 +26,8 @@ class Mention(Struct, gc=False):
     typed: dict[str, TypedMatch]  # by type, or by slot for a pattern
     exact: bool = True  # False if the words only sound like the listed values
     nested: bool = False  # whether it lies within a longer typed value
+    # What it would be listed as, were it no part of a longer value. That is no evidence for it.
+    shadowed: dict[str, str] | None = None
 
 
 class Sentence(Struct, gc=False):
@@ -156,7 +158,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             yield starts[start], starts[end], listing
 
     def _mark_fragments(self, mentions: dict[tuple[int, int], Mention]) -> None:
-        """A part of a longer value is not that slot's value: "blue" of "navy blue"."""
+        """A list does not propose a part of a longer value: "blue" of "navy blue"."""
         for (start, end), whole in mentions.items():
             if end - start == 1 or not whole.exact:
                 continue
@@ -165,9 +167,11 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
                 for last in range(first + 1, end + (first > start)):
                     if part := mentions.get((first, last)):
                         part.nested |= bool(whole.typed and (counted or part.typed))
-                        part.listed = {
-                            s: v for s, v in part.listed.items() if s not in whole.listed
-                        }
+                        if not whole.listed.keys().isdisjoint(part.listed):
+                            part.shadowed = part.shadowed or part.listed
+                            part.listed = {
+                                s: v for s, v in part.listed.items() if s not in whole.listed
+                            }
 
     @cached_property
     def _negations(self) -> dict[str, list[Words]]:
@@ -198,7 +202,8 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         mention, kind = sentence.mentions.get((start, end)), self.kinds[slot]
         listed = mention.listed.get(slot) if mention else None
         if kind == "list":
-            return listed, None
+            shadowed = mention.shadowed if mention else None
+            return listed or (shadowed.get(slot) if shadowed else None), None
         if kind == "text":
             return listed or join_words(sentence.words[start:end]), None
         match = mention.typed.get(self.type_of[slot]) if mention else None

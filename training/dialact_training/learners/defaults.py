@@ -39,7 +39,7 @@ def default_learner(data: Dataset) -> AnyLearner:
     recognised = plenty and _most([turn.kind != "text" for turn in turns])
     learner: AnyLearner = Dropout(min_count=1 + len(turns) // _TURNS_PER_COUNT)
     if plenty and any(frame_of(example).items for example in own):
-        learner = Readings()
+        learner = Readings(rates=(0.05,), runs=4)  # averaging gains more than tuning does
     elif plenty and _most([turn.context.previous_words is not None for turn in turns]):
         return HiddenLayer()
     elif recognised:

@@ -21,7 +21,8 @@ from dialact_training.teaching.typed_values import draw_value
 
 _ASIDES = Path(dialact_models.__file__).parent / "languages" / "asides.toml"
 _SWAPS_PER_EXAMPLE, _MOST_SWAPS = 8, 4_000
-_ODDITIES = 250  # so few that only a small set of examples is swayed by them
+# A few examples need such copies most, and more examples know better than they do.
+_MOST_ODDITIES, _LEAST_ODDITIES, _ODDITIES_TIMES_EXAMPLES = 250, 40, 40_000
 _POSSESSIVE = "'s"
 _MOST_HIDDEN = 600
 _SYLLABLES = [
@@ -165,7 +166,8 @@ def vary_values(examples: Sequence[Example], slots: Slots) -> Iterator[Example]:
         yield maker.swapped(maker.chance.choice(valued))
         if number % 3 == 0:  # or the copies would teach that every turn has a value
             yield maker.swapped(maker.chance.choice(examples))
-    for _ in range(min(_ODDITIES, 10 * len(examples))):
+    wanted = max(_ODDITIES_TIMES_EXAMPLES // len(examples), _LEAST_ODDITIES)
+    for _ in range(min(wanted, _MOST_ODDITIES, 10 * len(examples))):
         yield maker.odd(maker.chance.choice(valued))
 
 

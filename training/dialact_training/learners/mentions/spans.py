@@ -33,8 +33,10 @@ from dialact_training.teaching.values import vary_values
 
 SCALES = np.array([0.4, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2], np.float32)  # that calibration may choose
 
-_PACE = Pace(rate=0.05, span_rate=0.3, l1=0.1, dropout=0.2, margin=0.5)
-_UNTOLD_PACE = _PACE._replace(rate=0.15)  # with no frame to go by, the words must say more
+_PACE = Pace(rate=0.05, span_rate=0.3, l1=0.1, dropout=0.14, margin=0.5)
+_UNTOLD_PACE = _PACE._replace(
+    rate=0.15, dropout=0.2
+)  # with no frame to go by, the words must say more
 _UPDATES = 130_000
 _EPOCHS = (4, 12)
 _MOST_WEIGHTS = 500_000
