@@ -43,8 +43,8 @@ class Reading(NamedTuple):
 
 
 _PLAIN = re.compile(r"[\w.-]+")
-# Possessive quantifiers keep matching linear on any input.
-_NAME = r'\s*+("(?:[^"\\]|\\.)*+"|(?:[^"(),=|!]|!(?!=))*+)\s*+'
+# No backtracking, so matching is linear. Groups are atomic, as `(...)*+` misreads before 3.11.5.
+_NAME = r'\s*+("(?>(?:[^"\\]|\\.)*)"|(?>(?:[^"(),=|!]|!(?!=))*))\s*+'
 _OPENING = re.compile(_NAME + r"\(", re.DOTALL)
 _ARGUMENT = re.compile(_NAME + r"(?:(!?=)" + _NAME + r")?([,)])", re.DOTALL)
 _SEPARATOR = re.compile(r"\s*(\||\Z)")

@@ -6,7 +6,7 @@ from typing import NamedTuple, TextIO
 
 MAX_RECORD_CHARACTERS = 2**24
 
-_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"?')
+_STRING = re.compile(r'"(?>(?:[^"\\]|\\.)*)"?')
 _ONLY_OPENERS = re.compile(r"[\[{\s]+")
 
 

@@ -22,12 +22,12 @@ _CURRENCY = "[$\u00a2-\u00a5\u20a0-\u20c0]"
 _SIGNS = str.maketrans("\u2212\u2044\u066b\u066c", "-/.,")  # minus, fraction, Arabic separators
 _FRACTION = re.compile("(?=[\u00bc-\u00be\u2150-\u215e])")  # or one and a half would be 11/2
 _HALF_OF_DAY = re.compile(r"(?<=\d[ap])\.m\b")
-_ADDRESS = re.compile(r"(?<![\w.+-])(\w[\w.+-]*+@[\w-]++(?:\.[\w-]++)++)")
+_ADDRESS = re.compile(r"(?<![\w.+-])(\w[\w.+-]*+@[\w-]++(?>(?:\.[\w-]++)+))")
 # Words whose symbols are part of their meaning: "-5", "$1,200", "7:30pm", "2027-01-14", "c++".
 _SYMBOLIC = re.compile(
     rf"""(?: (?<=[^\W\d])- | (?<![a-z0-9]) (?<!\d[.,:/-]) ) (
         (?:(?<![\w-])-)? (?:{_CURRENCY}-?)? (?:(?<![\w.])\.)?
-        \d++ (?:[.,:/-]\d++)*+ (?:[a-z]++|{_CURRENCY})?+ (?![\d\u00c0-\u1fff\uac00-\ud7a3])
+        \d++ (?>(?:[.,:/-]\d++)* (?:[a-z]++|{_CURRENCY})?) (?![\d\u00c0-\u1fff\uac00-\ud7a3])
       | [a-z]{{1,10}}+ (?:\+\+?+|\#) (?![\w+\#])
     )""",
     re.VERBOSE,

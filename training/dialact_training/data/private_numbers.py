@@ -75,7 +75,7 @@ _ORDINARY = re.compile(
     re.VERBOSE,
 )
 _SPOKEN_YEAR = re.compile("twenty twenty|nineteen [a-z]+ty", re.IGNORECASE)
-ADDRESS = re.compile(r"(?<![\w.+-])\w[\w.+-]*+@[\w-]++(?:\.[\w-]++)++")
+ADDRESS = re.compile(r"(?<![\w.+-])\w[\w.+-]*+@[\w-]++(?>(?:\.[\w-]++)+)")
 
 
 class Group(NamedTuple):

@@ -11,8 +11,8 @@ _NO_SPEECH_ABOVE = 0.6
 # Whisper's own bound is -1, which lets through what it invents for silence at about -0.9.
 _UNSURE_BELOW = -0.5
 _FAILED_BELOW = -1.0
-# The `turbo` model's `no_speech_prob` is below this even for silence (faster-whisper issue 1028),
-# so only a poor log probability gives its inventions away.
+# The `turbo` model's `no_speech_prob` is below this even for silence, so only a poor log
+# probability gives its inventions away.
 _DEAF_BELOW = 1e-6
 _INVENTED_BELOW = -0.8
 _NO_CONFIDENCE = 0.01  # 0 would mean unset

@@ -13,7 +13,7 @@ Token = tuple[str, int, int]
 INSIDE = -1
 
 DIGIT = re.compile(r"\d")
-_PIECE = re.compile(r"\.?[0-9]++(?:[.,:/-][0-9]++)*+|[^\W\d]+|.")
+_PIECE = re.compile(r"\.?[0-9]++(?>(?:[.,:/-][0-9]++)*)|[^\W\d]+|.")
 _DAY_AND_YEAR = re.compile(r"[0-9]{1,2},[0-9]{4}")  # "May 11,2018"
 _FENCE = "^"  # stands before "$20", so that no rule reads "3 $20" as "3 $" and 20 cents
 

@@ -13,14 +13,14 @@ from dialact_training.data.dataset import Span
 from dialact_training.data.readers.labels import Mark, given
 from dialact_training.data.readers.source import is_typo
 
-_OBJECT = r"""\{(?:[^{}"]|"(?:[^"\\]|\\.)*+")*+\}"""
+_OBJECT = r"""\{(?>(?:[^{}"]|"(?>(?:[^"\\]|\\.)*)")*)\}"""
 _SPECIAL = r"([\[\]\\])"
 _MARKUP = re.compile(
     rf"""\\{_SPECIAL}
-    | \[(?P<words>(?:\\.|[^\[\]\\])++)\]
+    | \[(?P<words>(?>(?:\\.|[^\[\]\\])+))\]
       (?: \((?P<entity>[^():\[]++)(?::(?P<value>[^)\[]++))?\)
         | (?P<one>{_OBJECT})
-        | (?P<several>\[(?:\s*+{_OBJECT}\s*+,?)++\])
+        | (?P<several>\[(?>(?:\s*+{_OBJECT}\s*+,?)+)\])
       )
     | (?P<broken>\]\s*+[({{]|\]\[\s*+\{{)""",
     re.VERBOSE | re.DOTALL,
