@@ -18,16 +18,16 @@ _WORD = re.compile(r"[^ -]+(?:-(?![^ ]))?")
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA")
 _UNSPACED_GAP = re.compile("(?<=[\u3040-\u30ff\u3400-\u9fff]) (?=[\u3040-\u30ff\u3400-\u9fff])")
-_CURRENCY = "[$\u00a2-\u00a5\u20a0-\u20c0]"
+CURRENCY = "[$\u00a2-\u00a5\u20a0-\u20c0]"
 _SIGNS = str.maketrans("\u2212\u2044\u066b\u066c", "-/.,")  # minus, fraction, Arabic separators
 _FRACTION = re.compile("(?=[\u00bc-\u00be\u2150-\u215e])")  # or one and a half would be 11/2
 _HALF_OF_DAY = re.compile(r"(?<=\d[ap])\.m\b")
-_ADDRESS = re.compile(r"(?<![\w.+-])(\w[\w.+-]*+@[\w-]++(?>(?:\.[\w-]++)+))")
+ADDRESS = re.compile(r"(?<![\w.+-])(\w[\w.+-]*+@[\w-]++(?>(?:\.[\w-]++)+))")
 # Words whose symbols are part of their meaning: "-5", "$1,200", "7:30pm", "2027-01-14", "c++".
 _SYMBOLIC = re.compile(
     rf"""(?: (?<=[^\W\d])- | (?<![a-z0-9]) (?<!\d[.,:/-]) ) (
-        (?:(?<![\w-])-)? (?:{_CURRENCY}-?)? (?:(?<![\w.])\.)?
-        \d++ (?>(?:[.,:/-]\d++)* (?:[a-z]++|{_CURRENCY})?) (?![\d\u00c0-\u1fff\uac00-\ud7a3])
+        (?:(?<![\w-])-)? (?:{CURRENCY}-?)? (?:(?<![\w.])\.)?
+        \d++ (?>(?:[.,:/-]\d++)* (?:[a-z]++|{CURRENCY})?) (?![\d\u00c0-\u1fff\uac00-\ud7a3])
       | [a-z]{{1,10}}+ (?:\+\+?+|\#) (?![\w+\#])
     )""",
     re.VERBOSE,
@@ -69,7 +69,7 @@ def _split_token(token: str) -> Words:
     token = _HALF_OF_DAY.sub("m", token)
     words: list[str] = []
     # Splitting at a pattern with one group leaves its matches at the odd places.
-    for place, part in enumerate(_ADDRESS.split(token)):
+    for place, part in enumerate(ADDRESS.split(token)):
         for inner, piece in enumerate(["", part] if place % 2 else _SYMBOLIC.split(part)):
             words += [piece] if inner % 2 else plain_words(piece)
     return tuple(words)

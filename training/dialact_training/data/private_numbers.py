@@ -4,6 +4,8 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
+from dialact.input.tokens import ADDRESS, CURRENCY
+
 _DIGIT_NAMES = [
     names.split()
     for names in (
@@ -48,7 +50,7 @@ _GAP = re.compile(
 )
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _DAY, _MONTH, _YEAR = r"(?:[012]?\d|3[01])", r"(?:0?[1-9]|1[012])", r"(?:19|20)\d\d"
-_HOUR, _CURRENCY = r"(?:[01]?\d|2[0-4])", r"[$\u00a2-\u00a5\u20a0-\u20c0]"
+_HOUR = r"(?:[01]?\d|2[0-4])"
 _AMOUNT = r"(?:\d{1,3}(?:[.,]\d{3}){1,3}|\d{1,9})(?:[.,]\d\d?)?"
 _WHOLE = r"(?<!\d)(?<!\d[.,/-])(?:{})(?![.,/-]?\d)"
 # These are what they seem wherever they stand...
@@ -57,9 +59,9 @@ _UNMISTAKABLE = re.compile(
         rf"""{_YEAR}[-/.]{_MONTH}[-/.]{_DAY} (?:T[\d:.+-]+)? | {_DAY}[-/.]{_DAY}[-/.]{_YEAR}
         | {_DAY}/{_DAY}(?:/\d\d)? | {_HOUR}(?::[0-5]\d){{1,2}} (?:-{_HOUR}:[0-5]\d)?
         | {_HOUR}(?:[.\s][0-5]\d)?\s?[ap]\.?m\b | {_DAY}(?:st|nd|rd|th)\b
-        | {_CURRENCY}\s?{_AMOUNT} | [1-9]\d{{0,2}}(?:,\d{{3}}){{1,3}}(?:\.\d\d?)?
+        | {CURRENCY}\s?{_AMOUNT} | [1-9]\d{{0,2}}(?:,\d{{3}}){{1,3}}(?:\.\d\d?)?
         | (?<!\d\s)(?:\d{{1,3}}\s\d{{3}}\s\d{{3}}|{_AMOUNT})\s?
-          (?:{_CURRENCY}|(?:dollars?|euros?|pounds?|usd|eur|gbp)\b)"""
+          (?:{CURRENCY}|(?:dollars?|euros?|pounds?|usd|eur|gbp)\b)"""
     ),
     re.VERBOSE | re.IGNORECASE,
 )
@@ -75,7 +77,6 @@ _ORDINARY = re.compile(
     re.VERBOSE,
 )
 _SPOKEN_YEAR = re.compile("twenty twenty|nineteen [a-z]+ty", re.IGNORECASE)
-ADDRESS = re.compile(r"(?<![\w.+-])\w[\w.+-]*+@[\w-]++(?>(?:\.[\w-]++)+)")
 
 
 class Group(NamedTuple):

@@ -5,7 +5,8 @@ import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from dialact_training.data.private_numbers import ADDRESS, Run, digit_names, runs_in
+from dialact.input.tokens import ADDRESS
+from dialact_training.data.private_numbers import Run, digit_names, runs_in
 
 _LEAST_FRAGMENT = 3  # digits
 
