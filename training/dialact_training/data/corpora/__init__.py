@@ -21,24 +21,9 @@ def corpus_of(data: str) -> Corpus | None:
     return CORPORA.get(data.partition(":")[0])
 
 
-def load_data(
-    data: str,
-    default_split: str,
-    *,
-    views: Sequence[str] = (),
-    text_column: str | None = None,
-    label_column: str | None = None,
-    language: str | None = None,
-) -> Dataset:
+def load_data(data: str, default_split: str) -> Dataset:
     """Read a file, a folder or part of a corpus. For training, a dev split comes with it."""
-    return load_sources(
-        [data],
-        default_split,
-        views=views,
-        text_column=text_column,
-        label_column=label_column,
-        language=language,
-    )
+    return load_sources([data], default_split)
 
 
 def load_sources(
