@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from dialact.input.turn import Turn
 from dialact.slots.choices import Choices
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Mention, Sentence, Slots
 from dialact.slots.readings import Claim
 from dialact.slots.spans import Singles, SpanModel
 
@@ -59,8 +59,7 @@ class Pool:
                 claim.proposed = True
                 claim.skipped = slots.first_marked(sentence, start, end, slot) - start
             elif mention and slot in self._lists and slot in mention.listed:
-                claim.proposed = mention.exact
-                claim.trust = 1.0 if mention.exact else _SOUND_ALIKE_TRUST
+                _note_exactness(claim, mention)
             claims.append(claim)
         return claims
 
@@ -111,8 +110,7 @@ class Pool:
                     continue
                 if (entry := heard.get((slot, value))) is None:
                     claim = Claim(self._usual_role[slot], 0.0, value, None, sentence, *place)
-                    claim.proposed = mention.exact
-                    claim.trust = 1.0 if mention.exact else _SOUND_ALIKE_TRUST
+                    _note_exactness(claim, mention)
                     entry = heard[slot, value] = Heard(slot, claim, {}, {}, True)
                 if rank not in entry.places:
                     entry.places[rank] = place
@@ -136,6 +134,11 @@ class Pool:
                 entry.in_list += prob
                 entry.read += prob
             entry.meant[claim.role] = entry.meant.get(claim.role, 0.0) + prob * marginal
+
+
+def _note_exactness(claim: Claim, mention: Mention) -> None:
+    claim.proposed = mention.exact
+    claim.trust = 1.0 if mention.exact else _SOUND_ALIKE_TRUST
 
 
 def choices_of(claims: Sequence[Claim], log_odds: Sequence[float]) -> Choices:
