@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 NAMES = [
-    *("accuracy", "service", "interfaces", "operations"),
+    *("bots", "accuracy", "service", "interfaces", "operations"),
     *("slots", "values", "intents", "suggest", "doubt"),
     *("readings", "meetings", "phoenix", "solver"),
 ]

@@ -13,15 +13,16 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from numpy.typing import NDArray
 
 import dialact_models
 from dialact.decision import Thresholds
 from dialact.errors import ModelError
+from dialact.migration import migrate
 from dialact.polarity import Polarity
 from dialact.scorers import AnyScorer
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".dialact"
 BUNDLED = Path(dialact_models.__file__).parent
 MAX_BYTES = 256 * 2**20  # of the file, and of its contents unpacked
@@ -45,6 +46,7 @@ class Artifact(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     known_words: tuple[str, ...] = ()
     known_context: tuple[str, ...] = ()
     examples: tuple[dict[str, Any], ...] = ()  # requests for the try-it page
+    rasa_dimensions: tuple[str, ...] = ()  # those that a Rasa project asks of Duckling
     provenance: dict[str, Any] = {}
 
     def __post_init__(self) -> None:
@@ -118,9 +120,7 @@ def _read_archive(archive: zipfile.ZipFile) -> Artifact:
             f"it has format {found}, and this dialact reads 1 to {FORMAT}; upgrade dialact"
         )
 
-    def load(kind: Any, name: Any) -> Any:
-        if (typing.get_origin(kind) or kind) is not np.ndarray or not isinstance(name, str):
-            raise TypeError("expected the name of an array")
+    def read_array(name: str) -> NDArray[Any]:
         # Read by hand, as `np.load` would allocate whatever shape a header claims.
         with archive.open(name) as member:
             np.lib.format.read_magic(member)
@@ -128,17 +128,16 @@ def _read_archive(archive: zipfile.ZipFile) -> Artifact:
             array = np.frombuffer(member.read(), dtype)
         return array.reshape(shape, order="F" if fortran_order else "C")
 
-    artifact = msgspec.json.decode(manifest, type=Artifact, dec_hook=load)
-    return replace(artifact, examples=()) if _shows_training_turns(artifact) else artifact
+    def load(kind: Any, stored: Any) -> Any:
+        wants_array = (typing.get_origin(kind) or kind) is np.ndarray
+        if not wants_array or not isinstance(stored, str | np.ndarray):
+            raise TypeError("expected the name of an array")
+        return read_array(stored) if isinstance(stored, str) else stored  # a migration made it
 
-
-def _shows_training_turns(artifact: Artifact) -> bool:
-    """Format 1 filled in missing examples from its training turns, as bare, known words."""
-    known = set(artifact.known_words)
-    return artifact.format == 1 and all(
-        list(example) == ["text"] and known.issuperset(str(example["text"]).split())
-        for example in artifact.examples
-    )
+    if found == FORMAT:
+        return msgspec.json.decode(manifest, type=Artifact, dec_hook=load)
+    migrated = migrate(msgspec.json.decode(manifest), read_array)
+    return msgspec.convert(migrated, Artifact, dec_hook=load)
 
 
 def read_file(path: Path) -> bytes:

@@ -52,6 +52,7 @@ class Classifier:
         if threshold is not None and not 0 <= threshold <= 1:
             raise ModelError(f"the threshold is a probability from 0 to 1, not {threshold}")
         self.model = ModelId(artifact.name, version)
+        self.rasa_dimensions = artifact.rasa_dimensions
         self._artifact = artifact
         self._scorer = artifact.scorer
         self._thresholds = artifact.thresholds
@@ -115,11 +116,12 @@ class Classifier:
         cnet: Sequence[Sequence[Mapping[str, Any]]] | None = None,
         context: Mapping[str, Any] | None = None,
         confidence: float | None = None,
+        final: bool = True,
         explain: bool = False,
     ) -> Result:
         """Classify one turn. The arguments are the keys of a `/classify` request."""
         heard = {"text": text, "nbest": nbest, "cnet": cnet, "confidence": confidence}
-        request = convert(heard | {"context": context}, Request)
+        request = convert(heard | {"context": context, "final": final}, Request)
         return self.classify_turn(turn_of(request), explain=explain)
 
     def classify_asr(
@@ -146,17 +148,23 @@ class Classifier:
         answer = decide(turn, self.acts, scores, known, match, self._thresholds)
         if answer.verdict == "accepted" and (verdict := self._objection(turn, scores, answer)):
             answer = replace(answer, verdict=verdict)
+        if not turn.final:
+            answer = replace(answer, verdict="unfinished")
         return Result(
             answer.ranking[0].act,
+            (answer.ranking[0].act, *answer.further_acts),
             answer.ranking[0].prob,
             answer.verdict == "accepted",
+            answer.parses[0].prob if answer.parses else answer.ranking[0].prob,
+            answer.verdict,
+            answer.problem,
             answer.source,
             answer.ranking,
             answer.items,
             answer.parses,
             " ".join(words),
             self.model,
-            self._explain(turn, answer, match) if explain else None,
+            self._explain(turn, answer, match, scores) if explain else None,
         )
 
     def _known_share(self, turn: Turn, scores: Scores | None) -> float:
@@ -203,7 +211,9 @@ class Classifier:
         assert self._scorer
         return np.minimum(_LEAST_LIFT * self._scorer.frame_probs(_MEANINGLESS), _SURELY_SUPPORTED)
 
-    def _explain(self, turn: Turn, answer: Answer, match: RuleMatch | None) -> Explanation:
+    def _explain(
+        self, turn: Turn, answer: Answer, match: RuleMatch | None, scores: Scores | None
+    ) -> Explanation:
         evidence: tuple[Evidence, ...] = ()
         if self._scorer and answer.source == "model":
             evidence = self._scorer.explain(turn, self.acts.index(answer.ranking[0].act))
@@ -219,6 +229,7 @@ class Classifier:
             unknown_words=tuple(self.unknown_words(turn.words)),
             unknown_context=tuple(self.unknown_context(turn)),
             sent=turn.hypotheses[0].said(),
+            skipped=scores.skipped if scores else (),
             hypotheses=tuple(WeightedText(" ".join(h.words), h.prob) for h in turn.hypotheses),
             network=network,
         )

@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from dialact.acts import NULL, Reading, spell
 from dialact.doubt import doubted, kept_shares
 from dialact.input.turn import Turn
-from dialact.result import Parse, RankedAct, ScoredItem, Source, Verdict
+from dialact.result import Parse, Problem, RankedAct, ScoredItem, Source, Verdict
 from dialact.rules import RuleMatch, Rules
 from dialact.scorers import Scores
 
@@ -38,6 +38,8 @@ class Answer(Struct, frozen=True, gc=False):
     ranking: tuple[RankedAct, ...]
     items: tuple[ScoredItem, ...] = ()
     parses: tuple[Parse, ...] = ()
+    problem: Problem | None = None
+    further_acts: tuple[str, ...] = ()
 
 
 def ask_rules(
@@ -91,13 +93,15 @@ def decide(
         verdict = "not_understood"
     elif known < limits.known_words:
         verdict = "unknown_words"
-    elif not scores.complete:
-        verdict = "incomplete"
+    elif scores.refusal:
+        verdict = scores.refusal
     elif certainty < limits.accept or scores.values_prob < limits.accept_values:
         verdict = "unsure"
     elif known < 1 and certainty < limits.accept_unfamiliar:
         verdict = "unknown_words"
-    return Answer(verdict, "model", ranking, scores.items, scores.parses)
+    return Answer(
+        verdict, "model", ranking, scores.items, scores.parses, scores.problem, scores.further_acts
+    )
 
 
 def _rules_answer(turn: Turn, match: RuleMatch, limits: Thresholds, *, measured: bool) -> Answer:

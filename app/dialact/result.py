@@ -2,14 +2,24 @@
 
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from dialact.acts import Item
 
 Source = Literal["model", "rules"]
 Verdict = Literal[
-    "accepted", "silence", "not_understood", "unknown_words", "unsure", "unsupported", "incomplete"
+    "accepted",
+    "silence",
+    "not_understood",
+    "unknown_words",
+    "unsure",
+    "unsupported",
+    "incomplete",
+    "negated",
+    "unfinished",
+    "misheard",
 ]
+SkipReason = Literal["filler", "corrected", "negated", "background"]
 
 
 class RankedAct(Struct, frozen=True, gc=False):
@@ -24,6 +34,31 @@ class Resolved(Struct, frozen=True, gc=False):
     value: int | float | str
     unit: str | None = None
     others: tuple[int | float | str, ...] = ()
+
+
+class ResolvedRange(Resolved, frozen=True, gc=False):
+    """The value of a slot with `ranges`. An open end is None, and `value` is the first given."""
+
+    from_: int | float | str | None = field(default=None, name="from")
+    to: int | float | str | None = None
+
+
+class Problem(Struct, frozen=True, gc=False):
+    """The words that caused a refusal. `start` and `end` are as an item's."""
+
+    slot: str | None
+    text: str
+    start: int | None
+    end: int | None
+
+
+class Skipped(Struct, frozen=True, gc=False):
+    """Words of the best hypothesis that the reading leaves out, and why."""
+
+    reason: SkipReason
+    text: str
+    start: int
+    end: int
 
 
 class ScoredItem(Struct, frozen=True, gc=False):
@@ -86,6 +121,7 @@ class Explanation(Struct, frozen=True):
     unknown_words: tuple[str, ...]
     unknown_context: tuple[str, ...]
     sent: str  # the best hypothesis, which the offsets of items index
+    skipped: tuple[Skipped, ...]
     hypotheses: tuple[WeightedText, ...]
     network: tuple[tuple[WeightedText, ...], ...] | None
 
@@ -94,8 +130,12 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     """What a turn means. If `accepted` is false, ask again rather than act on it."""
 
     act: str
+    acts: tuple[str, ...]  # the turn's requests in spoken order, of which `act` is the first
     confidence: float | None
     accepted: bool
+    certainty: float | None  # that the turn is in scope, and the whole reading is right
+    verdict: Verdict
+    problem: Problem | None
     source: Source
     ranking: tuple[RankedAct, ...]
     items: tuple[ScoredItem, ...]

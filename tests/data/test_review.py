@@ -37,7 +37,21 @@ FRAGILE = [
 
 def suggestion(request, act="trip", items=None):
     parses = () if items is None else (Parse("", 0.9, ()),)
-    result = Result(act, 0.9, True, "model", (), items or (), parses, "", ModelId("m", "1"))
+    result = Result(
+        act,
+        (act,),
+        0.9,
+        True,
+        0.9,
+        "accepted",
+        None,
+        "model",
+        (),
+        items or (),
+        parses,
+        "",
+        ModelId("m", "1"),
+    )
     return Suggestion(convert(request, Request), result, "unsure", 1)
 
 

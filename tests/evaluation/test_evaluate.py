@@ -145,7 +145,21 @@ def outcome(true="", found="", *, right=True, accepted=True, source="model"):
     prob = 0.8 if source == "model" else None
     scored = tuple(ScoredItem(item.act, item.slot, item.value, prob) for item in found)
     act, parses = "inform" if right else "other", (Parse("", prob, found),)
-    result = Result(act, prob, accepted, source, (), scored, parses, "", ModelId("m", "1"))
+    result = Result(
+        act,
+        (act,),
+        prob,
+        accepted,
+        prob,
+        "accepted" if accepted else "unsure",
+        None,
+        source,
+        (),
+        scored,
+        parses,
+        "",
+        ModelId("m", "1"),
+    )
     return Outcome(Example(turn_of(Request("")), "inform", true, ""), result)
 
 

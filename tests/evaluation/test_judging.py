@@ -55,7 +55,10 @@ def test_slots_are_scored_by_name_and_spans_by_their_words():
         (found("sum", "fifty", "Fifty", 50), found("from", "nyc", "N.Y.C.")),
     ]
     parses, model = (Parse("", 0.9, ()),), ModelId("m", "1")
-    results = [Result("pay", 0.9, True, "model", (), r, parses, "", model) for r in readings]
+    results = [
+        Result("pay", ("pay",), 0.9, True, 0.9, "accepted", None, "model", (), r, parses, "", model)
+        for r in readings
+    ]
     figures = measure([Outcome(example, result) for result in results])
     assert [(s.slot, s.values, s.precision, s.recall) for s in figures.slots] == [
         ("sum", 2, 1.0, 1.0),

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dialact.errors import DataError
 from dialact.input.spellings import Spellings
 from dialact.polarity import Polarity
-from dialact.slots.kinds import PatternKind
+from dialact.slots.kinds import PatternKind, split_language_tag
 from dialact.slots.typed import PatternFinder
 from dialact_training.data.corpora import load_sources
 from dialact_training.data.dataset import Dataset
@@ -35,18 +35,20 @@ def read_data(recipe: Recipe) -> Dataset:
             label_column=recipe.label_column,
             language=recipe.language,
         )
-    for slot, kind in recipe.slots.items():
+    for slot, kind in recipe.kinds.items():
         try:
             isinstance(kind, PatternKind) and PatternFinder(kind.pattern)
         except ValueError as error:
             raise DataError(f"the pattern of the slot {slot!r}: {error}") from None
-    ontology = data.ontology
+    ontology, (language, region) = data.ontology, split_language_tag(recipe.language or "")
     unlabelled = read_unlabelled(Path(recipe.unlabelled)) if recipe.unlabelled else ()
     return replace(
         data,
         ontology=extend_ontology(ontology, Path(recipe.ontology)) if recipe.ontology else ontology,
-        kinds=data.kinds | recipe.slots,
-        language=recipe.language and recipe.language.lower().replace("_", "-").partition("-")[0],
+        kinds=data.kinds | recipe.kinds,
+        options=recipe.options,
+        language=language or data.language,
+        region=region or data.region,
         unlabelled=list(islice(unlabelled, MAX_UNLABELLED)),
     )
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from dialact.errors import DataError
 from dialact.input.request import Request
-from dialact.slots.kinds import SlotKind
+from dialact.slots.kinds import PatternKind, SlotKind, TypeOptions, ValueType
 from dialact_training.data.corpora import corpus_of
 from dialact_training.data.dataset import Ontology
 from dialact_training.learners import AnyLearner
@@ -18,8 +18,24 @@ from dialact_training.teaching.templates import Template
 from dialact_training.toml import read_toml
 
 
+class SlotTable(TypeOptions, frozen=True, forbid_unknown_fields=True):
+    """A slot that is given as a table: a pattern, or a type with its options."""
+
+    type: ValueType | None = None
+    pattern: str | None = None
+
+    def __post_init__(self) -> None:
+        if (self.type is None) == (self.pattern is None):
+            raise ValueError("give a slot's table either `type` or `pattern`")
+
+    @property
+    def kind(self) -> SlotKind:
+        return self.type or PatternKind(self.pattern or "")
+
+
 class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     name: Annotated[str, Meta(min_length=1, max_length=200)]
+    about: str | None = None  # what the bot is for, which `dialact write` tells the writer
     data: str | tuple[str, ...] = ()  # files, folders, or CORPUS[:SPLIT[:VIEW]]
     views: tuple[str, ...] = ()
     text_column: str | None = None
@@ -27,12 +43,14 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     language: str | None = None  # guessed from the data if absent
     grammar: str | None = None
     ontology: str | None = None
-    slots: dict[str, SlotKind] = {}  # the others get their kinds from the data
+    # The other slots get their kinds from the data.
+    slots: dict[str, Literal["list", "text"] | ValueType | SlotTable] = {}
     learner: AnyLearner | None = None  # chosen from the data if absent
     teacher: str | None = None  # a model's name, a folder or "none"
     unlabelled: str | None = None
     # The share of right held-out answers that may be refused, to keep wrong ones out.
     refuse_right: Annotated[float, Meta(ge=0, lt=1)] | None = None
+    thresholds: dict[str, Annotated[float, Meta(ge=0, le=1)]] = {}  # the least certainty, by act
     templates: dict[str, str | Template] = {}
     expansion_rules: dict[str, str] = {}
     include: tuple[str, ...] = ()
@@ -42,6 +60,15 @@ class Recipe(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     @property
     def sources(self) -> tuple[str, ...]:
         return (self.data,) if isinstance(self.data, str) else self.data
+
+    @property
+    def kinds(self) -> dict[str, SlotKind]:
+        return {slot: k if isinstance(k, str) else k.kind for slot, k in self.slots.items()}
+
+    @property
+    def options(self) -> dict[str, TypeOptions]:
+        tables = {slot: k for slot, k in self.slots.items() if isinstance(k, SlotTable) and k.type}
+        return {slot: TypeOptions(table.tense, table.ranges) for slot, table in tables.items()}
 
 
 def read_recipe(path: Path) -> Recipe:

@@ -55,7 +55,8 @@ def turn_of(request: Request) -> Turn:
     else:
         raise TurnError('send `text`, `nbest` or `cnet`; silence is {"text": ""}', field="text")
     context = _context(request.context) if request.context else _NO_CONTEXT
-    return Turn(hypotheses, network, context, request.confidence or None)  # engines' 0 is "unset"
+    confidence = request.confidence or None  # engines' 0 is "unset"
+    return Turn(hypotheses, network, context, confidence, request.final)
 
 
 def check_length(text: str, limit: int, field: str | None) -> None:

@@ -60,6 +60,7 @@ class Request(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     cnet: Annotated[list[list[ScoredWord]], Meta(max_length=MAX_BINS)] | None = None
     context: RequestContext | None = None
     confidence: Annotated[float, Meta(ge=0, le=1)] | None = None
+    final: bool = True  # False for a partial transcript, which is never accepted
 
 
 class LabelledSpan(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):

@@ -54,4 +54,5 @@ class Spellings:
         context = turn.context
         if context.previous_words:
             context = replace(context, previous_words=self._respell(context.previous_words))
-        return Turn(tuple(map(self._located, hypotheses)), network, context, turn.confidence)
+        located = tuple(map(self._located, hypotheses))
+        return replace(turn, hypotheses=located, network=network, context=context)

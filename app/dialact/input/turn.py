@@ -55,6 +55,7 @@ class Turn(Struct, frozen=True, gc=False):
     network: tuple[Bin, ...] | None = None
     context: Context = Context()
     confidence: float | None = None  # the recogniser's own, in its best hypothesis
+    final: bool = True  # False while the caller is still speaking
 
     @property
     def words(self) -> Words:

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from dialact.input.turn import Turn
-from dialact.result import Evidence, Parse, ScoredItem, Term
+from dialact.result import Evidence, Parse, Problem, ScoredItem, Skipped, Term, Verdict
 
 Floats = NDArray[np.float64]
 
@@ -20,8 +20,12 @@ class Scores(Struct, frozen=True, gc=False):
     items: tuple[ScoredItem, ...] = ()
     parses: tuple[Parse, ...] = ()
     values_prob: float = 1.0  # of the answer's values, if the rest of it is right
-    complete: bool = True  # False if the turn seems to hold a value that cannot be given
+    refusal: Verdict | None = None  # why the reading cannot be acted on, however likely it is
     frame: int | None = None  # the answer without its values, among `frame_probs`
+    problem: Problem | None = None  # the words behind `refusal`
+    further_acts: tuple[str, ...] = ()  # of any requests after the first
+    skipped: tuple[Skipped, ...] = ()
+    out_of_scope: float | None = None  # its log odds, if the model learned them
 
     @property
     def certainty(self) -> float:

@@ -1,6 +1,5 @@
 """A linear model of the act."""
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, Literal
@@ -14,23 +13,9 @@ from dialact.features.hypotheses import weighted_hypotheses, word_counts
 from dialact.input.turn import Turn
 from dialact.result import Evidence
 from dialact.scorers import word_rows
-from dialact.scorers.base import Floats, Scorer, Scores, evidence_for
+from dialact.scorers.base import Floats, Scorer, Scores, evidence_for, softmax
 from dialact.scorers.vectors import WordVectors
 from dialact.scorers.weights import WeightTable
-
-
-def act_probabilities(scores: Floats, foreign: float = -math.inf) -> Floats:
-    """The softmax, less the chance of a foreign request, which is spread evenly over the acts.
-
-    `foreign` is that chance's log odds. So no act is likely then, and their order is the same.
-    """
-    chance = 0.5 + 0.5 * math.tanh(foreign / 2)
-    # `max` and `sum` go through Python wrappers that take longer than the work.
-    odds: Floats = np.exp(scores - scores.item(scores.argmax()))
-    odds *= max(1 - chance, 1e-6) / np.add.reduce(odds)
-    if chance:
-        odds += min(chance, 1 - 1e-6) / len(odds)
-    return odds
 
 
 class LinearScorer(Scorer, tag="linear", omit_defaults=True):
@@ -62,12 +47,12 @@ class LinearScorer(Scorer, tag="linear", omit_defaults=True):
         return replace(self.features, sets=tuple(others))
 
     def score(self, turn: Turn) -> Scores:
-        scores, foreign = self._sums(turn), -math.inf
+        scores, out_of_scope = self._sums(turn), None
         if self.scoped:
-            scores, foreign = scores[:-1], scores.item(-1)
+            scores, out_of_scope = scores[:-1], scores.item(-1)
         if self.link == "sigmoid":
             scores = -np.logaddexp(0, -scores)
-        return Scores(act_probabilities(scores, foreign))
+        return Scores(softmax(scores), out_of_scope=out_of_scope)
 
     def _sums(self, turn: Turn) -> Floats:
         table, rows, hypotheses = self.weights, self._word_rows, turn.hypotheses

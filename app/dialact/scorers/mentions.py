@@ -4,16 +4,18 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from dialact.acts import NULL, Item
 from dialact.features.span_words import Feature, frame_features, prompt_features
 from dialact.input.turn import Turn
-from dialact.result import Evidence
+from dialact.result import Evidence, Verdict
 from dialact.scorers.acts import ActScorer
 from dialact.scorers.base import Floats, Scorer, Scores, evidence_for
 from dialact.scorers.frames import FrameScorer
 from dialact.scorers.weights import WeightTable
+from dialact.slots.accounting import account
 from dialact.slots.hearing import Hearing
 from dialact.slots.kinds import PatternKind
 from dialact.slots.masks import Masker
@@ -144,15 +146,15 @@ class MentionScorer(Scorer, tag="mentions"):
 
     def _frame(
         self, turn: Turn, sentences: Sequence[Sentence], heard: list[Heard] | None
-    ) -> Floats:
+    ) -> Scores:
         if not isinstance(self.framer, FrameScorer):
-            return self.framer.score(turn).acts
+            return self.framer.score(turn)
         evidence = self._values.hearing.evidence(heard) if heard and self._values else None
-        return self.framer.score(self._masker.mask(turn, sentences), evidence).acts
+        return self.framer.score(self._masker.mask(turn, sentences), evidence)
 
     def frame_probs(self, turn: Turn) -> Floats:
         masks = isinstance(self.framer, FrameScorer)
-        probs = self._frame(turn, read_sentences(self.slot_lists, turn) if masks else (), None)
+        probs = self._frame(turn, read_sentences(self.slot_lists, turn) if masks else (), None).acts
         return np.bincount(self._meaning_of, probs).astype(np.float64, copy=False)
 
     def score(self, turn: Turn) -> Scores:
@@ -172,9 +174,10 @@ class MentionScorer(Scorer, tag="mentions"):
         return likely[:_MOST_FRAMES]
 
     def decode(
-        self, turn: Turn, sentences: Sequence[Sentence], heard: list[Heard] | None, probs: Floats
+        self, turn: Turn, sentences: Sequence[Sentence], heard: list[Heard] | None, framed: Scores
     ) -> tuple[Scores, Answer, list[Heard] | None]:
         """From the probability of each frame to the answer, and what it rests on."""
+        probs = framed.acts
         acts = probs if self._frames_are_acts else np.minimum(np.bincount(self._act_of, probs), 1.0)
         likely = self._likely(probs, int(acts.argmax()))
         weighed = [Weighed(self.frames[frame], probs.item(frame)) for frame in likely]
@@ -190,11 +193,10 @@ class MentionScorer(Scorer, tag="mentions"):
         found = self._composer.answer(weighed, claims, sentences[0], pooled=heard is not None)
         complete = found.complete and not self._is_negated(found, sentences[0])
         meaning = self._meanings[found.frame.act, found.frame.items]
-        return (
-            Scores(acts, found.items, found.parses, found.values_prob, complete, meaning),
-            found,
-            heard,
-        )
+        refusal: Verdict | None = None if complete else "incomplete"
+        scores = Scores(acts, found.items, found.parses, found.values_prob, refusal, meaning)
+        scores = replace(scores, out_of_scope=framed.out_of_scope)
+        return account(scores, self.slot_lists, sentences[0], turn), found, heard
 
     def _is_negated(self, found: Answer, best: Sentence) -> bool:
         """Whether a value is given as wanted after a "not" that training never taught."""

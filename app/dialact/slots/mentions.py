@@ -10,7 +10,7 @@ from dialact.input.tokens import Extent, Words, join_words, words_of
 from dialact.input.turn import Hypothesis
 from dialact.result import Resolved
 from dialact.slots.affixes import Affixes, Splitter
-from dialact.slots.kinds import VALUE_TYPES, PatternKind, SlotKind, ValueType
+from dialact.slots.kinds import VALUE_TYPES, PatternKind, SlotKind, TypeOptions, ValueType
 from dialact.slots.listed import Lexicon, ListedValue, Listing
 from dialact.slots.typed import PatternFinder, TypedFinder, TypedMatch, parse_typed
 
@@ -68,6 +68,8 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     # Phrases such as "not" and "instead of", unless training had them before wanted values.
     negators: tuple[str, ...] = ()
     prohibitions: tuple[str, ...] = ()  # those of them that reach several words on: "don't"
+    region: str | None = None  # "US" of "en-US"
+    options: dict[str, TypeOptions] = {}  # by slot
 
     def __post_init__(self) -> None:
         if any(each.slot not in self.kinds for each in self.values):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dialact.acts import Item
 from dialact.input.turn import Turn
-from dialact.slots.kinds import SlotKind
+from dialact.slots.kinds import SlotKind, TypeOptions
 
 if TYPE_CHECKING:
     from dialact_training.teaching.teacher import Teacher
@@ -38,6 +38,7 @@ class Example(Struct, frozen=True, gc=False):
     group: str  # a call or a meeting: no fold splits it
     spans: tuple[Span, ...] | None = None  # also in `items`; None if values are not placed
     made_up: bool = False  # not the user's own, so no printed figure counts it
+    written: bool = False  # by a language model, so the user's own rows outrank it
 
 
 class Dataset(Struct, frozen=True, dict=True):
@@ -51,6 +52,9 @@ class Dataset(Struct, frozen=True, dict=True):
     language: str | None = None  # guessed from the turns if absent
     unlabelled: Sequence[Turn] = ()
     teacher: "Teacher | None" = None
+    region: str | None = None  # "US" of "en-US"
+    options: dict[str, TypeOptions] = {}  # of the typed slots for which the recipe gives any
+    rasa_dimensions: tuple[str, ...] = ()  # those that a Rasa project asks of Duckling
 
     @cached_property
     def acts(self) -> tuple[str, ...]:

@@ -40,4 +40,4 @@ def cut_turn(turn: Turn) -> Turn:
         hypotheses = best_paths(network)  # as they were found, through the bins of the parts
     previous = turn.context.previous_words
     context = replace(turn.context, previous_words=previous and _cut(previous))
-    return Turn(hypotheses, network, context, turn.confidence)
+    return Turn(hypotheses, network, context, turn.confidence, turn.final)

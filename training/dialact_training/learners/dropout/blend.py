@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialact.scorers import Scores
-from dialact.scorers.linear import act_probabilities
+from dialact.scorers.base import softmax
 from dialact_training.data.dataset import Dataset, Indices
 from dialact_training.fitting.calibration import calibrated_loss, fit_scale
 from dialact_training.learners.dropout.model import Singles
@@ -92,7 +92,8 @@ def weigh(
     rows = fair[judges(real[fair], len(data.acts))]
     blend = _fit_blend(Judged(own[rows], taught[rows], data.labels(data.held_out)[rows]), seen)
     offset = _scope_offset(foreign[fair[judges(real[fair], 1)]], data)
-    for scores, more, odds in zip(own, taught, foreign.tolist(), strict=True):
+    for scores, more in zip(own, taught, strict=True):
         mixed = blend.own * scores.astype(float) + (blend.taught * more if more.size else 0)
-        scores[:] = act_probabilities(mixed, odds + offset)
-    return blend, offset, [Scores(probabilities) for probabilities in own]
+        scores[:] = softmax(mixed)
+    pairs = zip(own, (foreign + offset).tolist(), strict=True)
+    return blend, offset, [Scores(probs, out_of_scope=odds) for probs, odds in pairs]

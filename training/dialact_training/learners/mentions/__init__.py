@@ -110,7 +110,8 @@ def _plan(data: Dataset, learner: Learner) -> tuple[SlotPlan, list[Example]]:
     if unused := sorted(data.kinds.keys() - kinds.keys()):
         _log.warning("no turn is labelled with a value of %s", ", ".join(map(repr, unused)))
     types = types_to_find(data, train, kinds, language)
-    plan = SlotPlan(kinds, types, language, data.ontology, frames_hold(learner, kinds))
+    holding = frames_hold(learner, kinds)
+    plan = SlotPlan(kinds, types, language, data.ontology, holding, data.region, data.options)
     report_collisions(plan, train)
     # A slot that only the dev split has is none of the model's.
     known = (all(item.slot in kinds for item in values_of(example)) for example in dev)
@@ -164,7 +165,7 @@ def fit_readings(data: Dataset, learner: Learner) -> Fitted:
     for part in parts:
         own = scorer if data.dev else scorer_with(*values_of_part(part))
         for row in progress(part.held.tolist(), "Reading held-out turns"):
-            turn, probs = placed[row].turn, fitted.held_out[row - size if data.dev else row].acts
+            turn, probs = placed[row].turn, fitted.held_out[row - size if data.dev else row]
             sentences = read_sentences(own.slot_lists, turn)
             held_out[row] = own.decode(turn, sentences, own.heard_first(turn, sentences), probs)[0]
     details = fitted.details | {"span_scale": round(scale, 2)}

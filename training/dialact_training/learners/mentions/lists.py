@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from dialact.acts import DONTCARE
 from dialact.input.tokens import Words, words_of
 from dialact.slots.affixes import Affixes, spell_affix
-from dialact.slots.kinds import VALUE_TYPES, SlotKind, ValueType
+from dialact.slots.kinds import VALUE_TYPES, SlotKind, TypeOptions, ValueType
 from dialact.slots.listed import ListedValue
 from dialact.slots.mentions import Slots
 from dialact.slots.typed import parse_typed
@@ -38,6 +38,8 @@ class SlotPlan(NamedTuple):
     language: str
     ontology: Ontology
     holding: bool = False  # whether frames say which roles they hold
+    region: str | None = None
+    options: Mapping[str, TypeOptions] = {}
 
 
 def _labelled(examples: Sequence[Example]) -> defaultdict[str, Votes]:
@@ -169,6 +171,7 @@ def _negators(slots: Slots, examples: Sequence[Example]) -> tuple[str, ...]:
 def gather_slots(plan: SlotPlan, examples: Sequence[Example]) -> Slots:
     values = tuple(_entries(plan, examples))
     slots = Slots(plan.kinds, values, plan.types, _affixes(examples), plan.language)
+    slots.region, slots.options = plan.region, dict(plan.options)
     slots.prohibitions = tuple(asides(plan.language).get("prohibitions", ()))
     return replace(slots, unmarked=_unmarked(plan, examples), negators=_negators(slots, examples))
 

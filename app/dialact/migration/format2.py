@@ -1,0 +1,7 @@
+"""From artifact format 2, which release 0.2.0 wrote, to format 3."""
+
+from dialact.migration.manifest import Manifest
+
+
+def to_format3(manifest: Manifest) -> None:
+    pass
