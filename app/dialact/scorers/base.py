@@ -1,12 +1,13 @@
 """The interface that every learner's output has."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
+from dialact.input.tokens import Words
 from dialact.input.turn import Turn
 from dialact.result import Evidence, Parse, Problem, ScoredItem, Skipped, Term, Verdict
 
@@ -26,6 +27,8 @@ class Scores(Struct, frozen=True, gc=False):
     further_acts: tuple[str, ...] = ()  # of any requests after the first
     skipped: tuple[Skipped, ...] = ()
     out_of_scope: float | None = None  # its log odds, if the model learned them
+    asked: Words | None = None  # the words that carried the act, if not all of the turn's did
+    signs: Mapping[str, float] = {}  # what the speech layer noticed that bears on certainty
 
     @property
     def certainty(self) -> float:
