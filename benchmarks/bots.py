@@ -14,17 +14,17 @@ from typing import NamedTuple
 
 from dialact import Classifier, Result
 from dialact.artifact import pack
+from dialact_training.data.phone_lines import CallerTurn
 from dialact_training.evaluation.report import table
 from dialact_training.recipe import recipe_for
 from dialact_training.train import train
 
 BOTS = ("energy", "cars", "mattresses", "insurance", "bank")
-COURTESIES = {"hello", "thankyou"}
 HEADER = ("Bot", "Kind", "Turns", "Correct", "Correct and accepted", "Wrong and accepted")
 
 
 class Judged(NamedTuple):
-    turn: dict
+    turn: CallerTurn
     result: Result
     right: bool  # never true of a turn that the bot should not act on
 
@@ -41,32 +41,22 @@ def trained(name):
     return pack(train(recipe_for(list(map(str, sources)), folder.name)).artifact)
 
 
-def comparable(value):
-    return float(value) if isinstance(value, int | float) else value.lower()
-
-
-def is_right(turn, result):
-    """Whether the reading has the turn's requests, and exactly the values that the caller wants."""
-    asked = set(result.acts) - COURTESIES or set(result.acts)
-    first, second = {turn["act"], *turn.get("alt", ())}, {turn.get("also")} - {None}
-    given = [
-        (item.slot, comparable(item.resolved.value if item.resolved else item.value))
-        for item in result.items
-        if item.slot and item.value is not None and item.act != "deny"
-    ]
-    wanted = [(slot, comparable(v)) for slot, vs in turn.get("values", {}).items() for v in vs]
-    acts_agree = not first.isdisjoint(asked) and second <= asked <= first | second
-    return bool(turn["act"]) and acts_agree and sorted(given, key=str) == sorted(wanted, key=str)
+def caller_turns(name):
+    for line in (folder_of(name) / "dev.jsonl").read_text(encoding="utf-8").splitlines():
+        row = json.loads(line)
+        values = [(slot, v) for slot, wanted in row.get("values", {}).items() for v in wanted]
+        heard = row.get("kind", "all"), row["text"], row.get("context", {})
+        yield CallerTurn(*heard, row["act"], row.get("alt", ()), row.get("also"), tuple(values))
 
 
 def judge(classifier, turns):
-    results = [classifier.classify(turn["text"], context=turn.get("context")) for turn in turns]
-    return [Judged(t, r, is_right(t, r)) for t, r in zip(turns, results, strict=True)]
+    results = [(turn, classifier.classify(turn.text, context=turn.context)) for turn in turns]
+    return [Judged(turn, result, turn.is_right(result)) for turn, result in results]
 
 
 def figures(judged):
     """The first two are shares of the turns to act on, and the last is a share of all turns."""
-    in_scope = sum(each.turn["act"] is not None for each in judged)
+    in_scope = sum(each.turn.act is not None for each in judged)
     shares = (
         (sum(each.right for each in judged), in_scope),
         (sum(each.right and each.result.accepted for each in judged), in_scope),
@@ -78,18 +68,18 @@ def figures(judged):
 def rows(name, judged):
     by_kind = defaultdict(list)
     for each in judged:
-        by_kind[each.turn.get("kind", "all")].append(each)
+        by_kind[each.turn.kind].append(each)
     return [(name, k, len(part), *figures(part)) for k, part in (by_kind | {"all": judged}).items()]
 
 
 def print_mistakes(judged):
     for turn, result, right in judged:
-        if (right and result.accepted) or not (turn["act"] or result.accepted):
+        if (right and result.accepted) or not (turn.act or result.accepted):
             continue
         reading = result.parses[0].semantics if result.parses else result.act
         print(
             f"{'right' if right else 'WRONG'} {result.verdict} {result.certainty or 0:.2f}",
-            f"{turn['text']!r} -> {reading}; wanted {turn['act']} {turn.get('values') or ''}",
+            f"{turn.text!r} -> {reading}; wanted {turn.act} {turn.values or ''}",
         )
 
 
@@ -109,8 +99,7 @@ def main():
             if kept:
                 kept.parent.mkdir(parents=True, exist_ok=True)
                 kept.write_bytes(model)
-        lines = (folder_of(name) / "dev.jsonl").read_text(encoding="utf-8").splitlines()
-        judged = judge(Classifier.from_bytes(model), list(map(json.loads, lines)))
+        judged = judge(Classifier.from_bytes(model), caller_turns(name))
         if options.mistakes:
             print_mistakes(judged)
         found += rows(name, judged)
