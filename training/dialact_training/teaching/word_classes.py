@@ -27,9 +27,17 @@ def _sort(vectors: NDArray[np.float32], count: int) -> NDArray[np.intp]:
 @cache
 def word_classes(teacher: Teacher) -> WordClasses:
     words, vectors = teacher.word_vectors()
+    name = f"\0word classes {_GRAINS} {_DIMENSIONS} {_ROUNDS}"
+    stored = teacher.cache.get([name]).get(name)
+    if stored is None:
+        stored = _clusters(vectors).astype(np.uint16).tobytes()
+        teacher.cache.put({name: stored})
+    return WordClasses(tuple(words), np.frombuffer(stored, np.uint16).reshape(len(words), -1))
+
+
+def _clusters(vectors: NDArray[np.float32]) -> NDArray[np.intp]:
     vectors = vectors - vectors.mean(axis=0)
     axes = np.linalg.eigh(vectors.T @ vectors)[1][:, -_DIMENSIONS:]
     vectors = (vectors @ axes).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
-    clusters = np.stack([_sort(vectors, count) for count in _GRAINS], axis=1)
-    return WordClasses(tuple(words), clusters.astype(np.uint16))
+    return np.stack([_sort(vectors, count) for count in _GRAINS], axis=1)

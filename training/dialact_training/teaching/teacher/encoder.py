@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +13,12 @@ from platformdirs import user_cache_path
 
 from dialact.input.tokens import words_of
 from dialact_training.progress import progress
+from dialact_training.teaching.teacher.cache import Cache
 
 Vectors = NDArray[np.float32]
 
 _LONGEST = 128  # tokens; the rest of a sentence is not read
-_BATCH_TOKENS = 512  # larger batches fall out of the CPU's cache
+_PIECE = 64  # sentences that a thread takes at a time
 _MOST_WORDS = 24_000
 _WORD_STARTS = "\u2581\u0120"  # how SentencePiece and byte-level vocabularies mark a word's start
 
@@ -26,6 +26,11 @@ _WORD_STARTS = "\u2581\u0120"  # how SentencePiece and byte-level vocabularies m
 def unit_rows(vectors: Vectors) -> Vectors:
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
     return np.asarray(vectors / np.maximum(lengths, 1e-12), np.float32)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 class Teacher:
@@ -37,6 +42,7 @@ class Teacher:
 
         self.name = name
         self._files = (tokenizer, network)
+        self.cache = Cache(" ".join(map(_digest, self._files)))
         settings = Tokenizer.from_file(tokenizer)
         settings.padding, settings.truncation = None, Truncation(max_length=_LONGEST)
         self._tokenizer = settings.compile()
@@ -47,21 +53,24 @@ class Teacher:
         self.size: int = self._pool([self._tokenizer.encode("a").ids]).shape[1]
 
     def encode(self, sentences: Sequence[str], doing: str = "Asking the teacher") -> Vectors:
-        """(sentences, size) unit rows. The same list always gives the same rows."""
-        row_of = {sentence: row for row, sentence in enumerate(dict.fromkeys(sentences))}
-        tokens = [self._tokenizer.encode(sentence).ids for sentence in row_of]
-        # Sentences of one length make a batch, so that no time goes on padding.
-        batches = []
-        by_length = sorted(range(len(tokens)), key=lambda row: len(tokens[row]))
-        for length, group in groupby(by_length, lambda row: len(tokens[row])):
-            rows, size = list(group), _BATCH_TOKENS // max(length, 1)
-            batches += [rows[at : at + size] for at in range(0, len(rows), size) if length]
-        tasks = (delayed(self._pool)([tokens[row] for row in rows]) for rows in batches)
-        pooled = Parallel(-1, backend="threading", return_as="generator")(tasks)
-        vectors = np.zeros((len(tokens), self.size), np.float32)
-        for found, rows in zip(progress(pooled, doing, len(batches)), batches, strict=True):
-            vectors[rows] = found
-        return vectors[[row_of[sentence] for sentence in sentences]]
+        """(sentences, size) unit rows. A row depends on nothing but its own sentence."""
+        distinct = dict.fromkeys(sentences)
+        found = self.cache.get(distinct)
+        missing = [sentence for sentence in distinct if sentence not in found]
+        pieces = [missing[at : at + _PIECE] for at in range(0, len(missing), _PIECE)]
+        tasks = (delayed(self._read)(piece) for piece in pieces)
+        read = Parallel(-1, backend="threading", return_as="generator")(tasks)
+        for vectors in progress(read, doing, len(pieces)):
+            self.cache.put(vectors)
+            found |= vectors
+        joined = np.frombuffer(b"".join(map(found.__getitem__, sentences)), np.float16)
+        return joined.reshape(-1, self.size).astype(np.float32)
+
+    def _read(self, sentences: list[str]) -> dict[str, bytes]:
+        """One at a time, because a quantised network rounds by the range of its whole batch."""
+        tokens = (self._tokenizer.encode(sentence).ids for sentence in sentences)
+        vectors = (self._pool([ids]) if ids else np.zeros(self.size) for ids in tokens)
+        return {s: v.astype(np.float16).tobytes() for s, v in zip(sentences, vectors, strict=True)}
 
     def _pool(self, tokens: list[list[int]]) -> Vectors:
         ids = np.array(tokens, np.int64)

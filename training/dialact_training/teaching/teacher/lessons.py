@@ -26,16 +26,16 @@ from dialact_training.teaching.teacher.variations import Variations, random_word
 
 # The teacher reads about 7,000 tokens a second on a core, and that is most of the training time.
 _MOST_TOKENS = 800_000  # of variations
-_TOKENS_PER_ACT = 9_000
+_TOKENS_PER_ACT = 600
 _TOKENS_PER_EXAMPLE = 10
-_LEAST_TOKENS = 35_000
+_LEAST_TOKENS = 5_000
 _MOST_EXAMPLES = 20_000
 _MADE_UP_PER_ACT = 1_000
 _MOST_UNLABELLED = 20_000
 _MOST_GUESSED = 10_000
 _LEAST_GUESSED = 10  # turns an act; with fewer, a turn's neighbours are of other acts
 _GUESS_COUNT = 0.2  # of an example's
-_FOREIGN, _INVENTED = 3_000, 1_000
+_FOREIGN, _INVENTED = 600, 1_000
 _FLUENT = 0.7  # the share of the examples' words that a teacher of their language has
 _LONGEST = 60  # words; a lesson is cut to this
 _NOBODY = -1
@@ -181,13 +181,17 @@ def _with_teacher(
     wanted = max(_LEAST_TOKENS, _TOKENS_PER_ACT * len(data.acts), _TOKENS_PER_EXAMPLE * own)
     variations = Variations(teacher, sentences, labels, topics)
 
+    rare, chance = words[100:], Random(0)
+
     def stranger() -> str:
-        return random_word(words[100:], random, len(words))
+        return random_word(rare, chance, len(words))
 
     lessons = {
         Kind.VARIATION: _within(min(wanted, _MOST_TOKENS - 2 * real), variations),
         Kind.UNLABELLED: unlabelled,
-        Kind.FOREIGN: foreign_requests(sentences, variations.plain, stranger, _FOREIGN, random),
+        Kind.FOREIGN: foreign_requests(
+            sentences, variations.plain, stranger, _FOREIGN, Random(0), 1
+        ),
     }
     # To a teacher that does not know a language, all of its sentences are alike.
     said = [word for sentence in sentences for word in sentence if word.isalpha()]
@@ -201,7 +205,7 @@ def _without_teacher(sentences: list[Words], labels: list[int]) -> dict[Kind, li
     """A word that no example has is all that can make a request foreign, so invent such words."""
     random, plain = Random(0), plain_words(sentences, labels)
     stranger = inventor(sentences, random)
-    count = min(max(len(sentences), _FOREIGN // 5), _FOREIGN)
+    count = min(max(len(sentences), _FOREIGN), 5 * _FOREIGN)
     variations = []
     for row in random.choices(range(len(sentences)), k=count if sentences else 0):
         # One word of the topic is enough to keep a request in scope.

@@ -7,6 +7,7 @@ So sentences are joined where they share a word, and a word gives way to one of 
 from collections.abc import Iterator, Sequence
 from itertools import count, groupby
 from random import Random
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,16 +79,21 @@ class Variations:
         """Without end, and as many for each act."""
         for turn in count():
             for rows in self._rows.values():
-                row = self._random.choice(rows)
-                words, sources = (self._reframed if turn % 2 else self._crossed)(row)
+                row = rows[turn % len(rows)]
+                # Seeded by its own source, so that an edit elsewhere leaves it in the cache.
+                self._random.seed(f"{self._sentences[row]} {turn // len(rows)}")
+                words, sources = self._random.choice((self._reframed, self._crossed))(row)
                 yield MadeUp(words[:_LONGEST] or self._sentences[row][:_LONGEST], sources)
 
     def _partner(self, row: int, same: float, sibling: float) -> int:
         """A sentence of the same act, of a sibling, or else of any, with the chances given."""
         random, act = self._random, self._labels[row]
-        if (draw := random.random()) >= same + sibling:
-            return random.randrange(len(self._sentences))
-        return random.choice(self._rows[act if draw < same else random.choice(self._siblings[act])])
+        if (draw := random.random()) >= same:
+            act = random.choice(self._siblings[act] if draw < same + sibling else list(self._rows))
+        salt = random.random()
+        return min(
+            self._rows[act][:50], key=lambda r: crc32(f"{salt}{self._sentences[r]}".encode())
+        )
 
     def _vary(self, word: str, row: int, chance: float) -> str:
         if self._random.random() >= chance or word not in self._neighbours:
