@@ -139,3 +139,20 @@ def test_a_turn_gives_up_on_a_recursive_grammar_long_before_the_parser_does():
     sources = {"frames": "FRAME: f\nNETS:\n\t[a]\n;\n", "g.gra": "[a]\n\t(x [a])\n\t(x)\n;\n"}
     assert Rules(sources).interpret(turn("x " * 40)).act == "f"
     assert Rules(sources).interpret(turn("x " * 400)) is None
+
+
+def test_values_have_the_callers_words_in_spoken_order(rules):
+    said = "No, zzz, CHEAP barbecue food in the center!"
+    items = rules.interpret(turn(said)).scored_items
+    assert [(item.value, item.text) for item in items] == [
+        (None, None),
+        ("cheap", "CHEAP"),
+        ("barbeque", "barbecue"),
+        ("centre", "center"),
+    ]
+    assert all(said[item.start : item.end] == item.text for item in items[1:])
+
+
+def test_a_value_of_a_rival_hypothesis_has_words_but_no_offsets(rules):
+    (item,) = rules.interpret(turn({"zzz": 0.55, "Thai food": 0.45})).scored_items
+    assert (item.value, item.text, item.start, item.end) == ("thai", "Thai", None, None)

@@ -55,11 +55,23 @@ class Convention:
             return Reading(NULL, ())
         items: set[Item] = set()
         for slot in slots:
-            arguments = list(self._arguments(parse, slot))
+            arguments = [argument for argument, _ in self._arguments(parse, slot)]
             items.update(user_items(self._act_of[slot.frame], arguments))
         items -= {Item(item.act) for item in items if item.slot or item.value}
         frame = min([slot.frame for slot in slots], key=self._rank_of.__getitem__)
         return Reading(self._act_of[frame], in_order(items))
+
+    def value_nodes(self, parse: Parse) -> dict[Item, Node]:
+        """The concept that gave each item its value. Of repeats, the first is kept."""
+        nodes: dict[Item, Node] = {}
+        for slot in parse.slots:
+            found = list(self._arguments(parse, slot))
+            items = list(user_items(self._act_of[slot.frame], [argument for argument, _ in found]))
+            # Each argument gives one item, and a bare act may come before them all.
+            for item, (_, node) in zip(items[len(items) - len(found) :], found, strict=True):
+                if item.value is not None:
+                    nodes.setdefault(item, node)
+        return nodes
 
     def words_covered(self, parse: Parse) -> int:
         """The words in slots. Filler counts only beside words that mean something."""
@@ -72,7 +84,7 @@ class Convention:
                 meaningful += count
         return meaningful + filler if meaningful else 0
 
-    def _arguments(self, parse: Parse, slot: Slot) -> Iterator[Argument]:
+    def _arguments(self, parse: Parse, slot: Slot) -> Iterator[tuple[Argument, Node]]:
         pending = [(slot.node, "")]
         while pending:
             node, path = pending.pop()
@@ -82,9 +94,9 @@ class Convention:
                 pending += [(child, below) for child in reversed(node.children)]
             elif value := _value(parse, node, olympus=slot.frame in self._olympus_frames):
                 if name == SLOT:
-                    yield Argument(value, None)
+                    yield Argument(value, None), node
                 else:
-                    yield Argument(None if name == THIS else f"{path}{name}", value)
+                    yield Argument(None if name == THIS else f"{path}{name}", value), node
 
 
 def _value(parse: Parse, concept: Node, *, olympus: bool) -> str:

@@ -8,7 +8,8 @@ from msgspec import Struct
 from dialact.acts import NULL, Item, Reading
 from dialact.errors import TooLargeError
 from dialact.input.tokens import Words, words_of
-from dialact.input.turn import Turn
+from dialact.input.turn import Hypothesis, Turn
+from dialact.result import ScoredItem
 from dialact.rules.convention import Convention
 from dialact.rules.phoenix import Budget, Parse, Parser, format_parse, read_grammar
 
@@ -25,6 +26,8 @@ class RuleMatch(Struct, frozen=True):
 
     `coverage` is the share of the words that are covered in the hypotheses that read this way,
     weighted by probability. `trace` is Phoenix's output for the likeliest of them.
+    `scored_items` are `items` as a result gives them: with the caller's words for each value, in
+    spoken order, and without probabilities.
     """
 
     act: str
@@ -32,6 +35,7 @@ class RuleMatch(Struct, frozen=True):
     coverage: float
     best_coverage: float  # of the best hypothesis, however that reads
     trace: str
+    scored_items: tuple[ScoredItem, ...]
 
 
 class _Vote(NamedTuple):
@@ -79,13 +83,34 @@ class Rules:
         winner = max((each for each in readings if each.act == act), key=readings.__getitem__)
         behind = [vote for vote in votes if vote.reading == winner]
         prob = sum(vote.prob for vote in behind)
+        rank = votes.index(behind[0])
         return RuleMatch(
             act=act,
             items=winner.items,
             coverage=sum(vote.prob * vote.coverage for vote in behind) / prob,
             best_coverage=votes[0].coverage,
             trace=format_parse(behind[0].parse),
+            scored_items=self._locate(behind[0], turn.hypotheses[rank], is_best=rank == 0),
         )
+
+    def _locate(
+        self, vote: _Vote, hypothesis: Hypothesis, *, is_best: bool
+    ) -> tuple[ScoredItem, ...]:
+        """A result's offsets index the best hypothesis, so a rival's values get only their text."""
+        nodes = self._convention.value_nodes(vote.parse)
+        items = vote.reading.items
+        scored = [ScoredItem(i.act, i.slot, i.value, None) for i in items if i not in nodes]
+        # A parse holds only the words that the grammar knows, between two anchors.
+        placed = zip(hypothesis.words, hypothesis.locate(), strict=True)
+        extents = [extent for word, extent in placed if word in self.words]
+        for item, node in nodes.items():
+            if item in items:
+                covered = extents[max(node.start - 1, 0) : node.end - 1]
+                start, end = covered[0][0], covered[-1][1]
+                text = hypothesis.said()[start:end]
+                offsets = (start, end) if is_best else (None, None)
+                scored.append(ScoredItem(item.act, item.slot, item.value, None, text, *offsets))
+        return tuple(scored)
 
     def _votes(self, turn: Turn) -> Iterator[_Vote]:
         ruled_out = self._convention.frames_ruled_out(turn.context.system_act)
