@@ -45,9 +45,12 @@ def test_real_unfinished_output_is_refused(resources):
     folder = resources / "formats/asr"
     with pytest.raises(TurnError, match="unfinished"):
         read_recogniser("google", (folder / "google/v1-longrunning-not-done.json").read_bytes())
-    with pytest.raises(TurnError, match="interim"):
-        partial = (folder / "amazon-transcribe/streaming-partial.json").read_bytes()
-        read_recogniser("transcribe", partial)
+
+
+def test_a_real_interim_result_is_a_partial_turn(resources):
+    partial = resources / "formats/asr/amazon-transcribe/streaming-partial.json"
+    turn = read_recogniser("transcribe", partial.read_bytes())
+    assert turn.words and not turn.final
 
 
 def test_real_segments_join_to_the_jobs_own_transcript(resources):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dialact import Item, TooLargeError, TurnError
-from dialact.input.recognisers import ENGINES, read_recogniser
+from dialact.input.recognisers import ENGINES, likely_engine, read_recogniser
 from payloads import (
     BINS,
     DSTC,
@@ -42,6 +42,7 @@ def best(engine, payload):
 @pytest.mark.parametrize(("engine", "payload"), THAI_FOOD)
 def test_every_envelope_gives_its_words_parsed_or_as_text(engine, payload):
     assert best(engine, payload) == "thai food"
+    assert read_recogniser(engine, payload).final
     marked = "\ufeff" + json.dumps(payload, indent=2)
     turn = read_recogniser(engine, payload)
     assert read_recogniser(engine, marked) == read_recogniser(engine, marked.encode()) == turn
@@ -66,6 +67,7 @@ def test_every_envelope_gives_its_words_parsed_or_as_text(engine, payload):
         ("azure", azure_fast()),
         ("whisper", whisper_cpp()),
         ("twilio", "CallSid=CA7&FinishedOnKey=&msg=Gather+End"),
+        ("twilio", "CallSid=CA7&CallStatus=in-progress"),
         ("transcribe", aws_job("", items=[])),
         ("transcribe", {"Transcript": {"Results": []}}),
         ("watson", watson()),
@@ -78,27 +80,54 @@ def test_every_envelope_gives_its_words_parsed_or_as_text(engine, payload):
 )
 def test_no_speech_is_silence(engine, payload):
     assert heard(engine, payload) == {"": 1.0}
+    assert read_recogniser(engine, payload).final
+
+
+@pytest.mark.parametrize(
+    ("engine", "payload", "words"),
+    [
+        ("vosk", {"partial": ""}, ""),
+        ("vosk", [{"text": "not"}, {"partial": "tie"}, {"partial": "thai food"}], "not thai food"),
+        ("vosk", [{"text": "not"}, {"partial": "thai"}, {"partial": ""}], "not"),
+        ("google", google("thai", is_final=False), "thai"),
+        ("google", [google("a", stability=0.1), google("thai", " food", stability=1)], "thai food"),
+        ("google", [google("not", isFinal=True, channelTag=1), google("thai")], "not thai"),
+        ("google", [{"speechEventType": "SPEECH_ACTIVITY_BEGIN"}, google("thai")], "thai"),
+        ("google", [google("a", channelTag=1), google("", isFinal=True, channelTag=2)], "a"),
+        ("azure", [{"Text": "thai", "Offset": 1}, {"Offset": 9}], "thai"),
+        ("transcribe", aws_event("", True), ""),
+        ("transcribe", [aws_event("thai", True), {"Transcript": {"Results": []}}], "thai"),
+        ("transcribe", [aws_event("a", True, ChannelId="0"), aws_event("", ChannelId="1")], "a"),
+        ("watson", watson("thai", final=False), "thai"),
+        ("deepgram", [deepgram("not"), deepgram("thai", final=False)], "not thai"),
+        (
+            "deepgram",
+            [deepgram("thai", False, channel_index=[0, 2]), deepgram("", channel_index=[1, 2])],
+            "thai",
+        ),
+        ("deepgram", [flux("tie", "Update"), flux("thai", "EagerEndOfTurn")], "thai"),
+        ("twilio", "CallSid=CA7&StableSpeechResult=&UnstableSpeechResult=thai", "thai"),
+        ("twilio", "StableSpeechResult=thai&UnstableSpeechResult=+food", "thai food"),
+        ("twilio", "StableSpeechResult=thai&UnstableSpeechResult=thai+food", "thai food"),
+    ],
+)
+def test_an_interim_result_is_a_partial_turn_with_the_latest_words(engine, payload, words):
+    turn = read_recogniser(engine, payload)
+    assert (" ".join(turn.words), turn.final) == (words, False)
 
 
 @pytest.mark.parametrize(
     ("engine", "payload", "reason"),
     [
-        ("vosk", {"partial": ""}, "interim"),
-        ("vosk", [{"text": "not"}, {"partial": "thai"}], "interim"),
         ("vosk", b"<result/>", "JSON"),
-        ("google", google("thai", stability=0.01), "interim"),
-        ("google", google("thai", is_final=False), "interim"),
-        ("google", [google("not", isFinal=True), google("thai")], "interim"),
-        ("google", [{"speechEventType": "SPEECH_ACTIVITY_BEGIN"}, google("thai")], "interim"),
-        ("google", [google("a", channelTag=1), google("", isFinal=True, channelTag=2)], "interim"),
         ("azure", {"RecognitionStatus": 6}, "TooManyRequests"),
-        ("transcribe", [aws_event("a", True, ChannelId="0"), aws_event("", ChannelId="1")], "inte"),
-        (
-            "deepgram",
-            [deepgram("thai", False, channel_index=[0, 2]), deepgram("", channel_index=[1, 2])],
-            "interim",
-        ),
-        ("twilio", "CallSid=CA7&UnstableSpeechResult=thai", "interim"),
+        ("twilio", "CallSid=CA7&CallStatus=ringing", "'ringing'"),
+        ("twilio", "CallSid=CA7&CallStatus=completed&Digits=", "'completed'"),
+        ("twilio", "CallSid=CA7&CallStatus=in-progress&CallbackSource=x", "a call's status"),
+        ("twilio", "CallSid=CA7&RecordingUrl=x&Digits=1", "a recording"),
+        ("twilio", "CallSid=CA7&DialCallStatus=busy", "Dial"),
+        ("twilio", "CallSid=CA7&Digits=hangup", "keys of a telephone"),
+        ("twilio", "MessageSid=SM7&Body=yes", "`SpeechResult`"),
         ("twilio", "thai food", "`SpeechResult`"),
         ("twilio", b"SpeechResult=caf%E9", "UTF-8"),
         ("twilio", "SpeechResult=a&Confidence=90", "Confidence: .* from 0 to 1"),
@@ -111,10 +140,8 @@ def test_no_speech_is_silence(engine, payload):
         ("google", google_batch({}, {}), "2 audio files"),
         ("google", google(("thai", -3.2)), r"alternatives\[0\].confidence: .* from 0 to 1"),
         ("google", [google("hello", channelTag=1), google("thai", channelTag=2)], "2 audio chan"),
-        ("azure", {"Text": "thai", "Offset": 1}, "interim"),
         ("azure", {"RecognitionStatus": "TooManyRequests"}, "TooManyRequests"),
         ("azure", {"self": "transcriptions/7", "status": "Running"}, "Running"),
-        ("transcribe", [aws_event("thai", True), {"Transcript": {"Results": []}}], "interim"),
         ("transcribe", aws_job("") | {"status": "FAILED"}, "FAILED"),
         ("transcribe", {"TranscriptionJob": {"TranscriptionJobStatus": "QUEUED"}}, "QUEUED"),
         ("transcribe", {"Message": "Your request timed out"}, "timed out"),
@@ -123,11 +150,8 @@ def test_no_speech_is_silence(engine, payload):
             aws_job("a b", channel_labels={"channels": [aws_channel("a"), aws_channel("b")]}),
             "2 audio channels",
         ),
-        ("watson", watson("thai", final=False), "interim"),
         ("watson", {"id": "7", "status": "processing"}, "processing"),
         ("watson", {"error": "Unauthorized", "code": 401}, "Unauthorized"),
-        ("deepgram", deepgram("thai", final=False), "interim"),
-        ("deepgram", flux("thai", "EagerEndOfTurn"), "interim"),
         ("deepgram", {"request_id": "7"}, "unfinished"),
         ("deepgram", {"err_code": "Bad Request", "err_msg": "corrupt data"}, "corrupt data"),
         ("deepgram", {"type": "Error", "description": "Timed out"}, "Timed out"),
@@ -138,7 +162,7 @@ def test_no_speech_is_silence(engine, payload):
         ("kaldi", {}, "choose from vosk, google"),
     ],
 )
-def test_what_is_no_finished_turn_is_refused_with_the_reason(engine, payload, reason):
+def test_what_is_no_turn_is_refused_with_the_reason(engine, payload, reason):
     with pytest.raises(TurnError, match=reason):
         read_recogniser(engine, payload)
 
@@ -217,6 +241,33 @@ def test_keypad_digits_are_a_turn_without_doubt():
     turn = read_recogniser("twilio", "SpeechResult=&Confidence=0.1&Digits=07302&FinishedOnKey=%23")
     assert (turn.words, turn.confidence) == (("07302",), None)
     assert best("twilio", {"Digits": 0}) == "0"
+
+
+@pytest.mark.parametrize(
+    ("keys", "word"), [("*", "star"), ("#", "hash"), ("*1", "star1"), ("12*50", "12star50")]
+)
+def test_star_and_hash_are_kept_and_their_digits_are_no_number(keys, word):
+    assert best("twilio", urlencode({"Digits": keys})) == word
+
+
+def test_speech_is_read_although_the_caller_has_hung_up():
+    assert best("twilio", "CallSid=CA7&CallStatus=completed&SpeechResult=Bye.") == "bye"
+
+
+@pytest.mark.parametrize(
+    ("data", "engine"),
+    [
+        (json.dumps(watson("thai")), "watson"),
+        (json.dumps([{"partial": "thai"}]), "vosk"),
+        ("CallSid=CA7&SpeechResult=thai", "twilio"),
+        ('{"text": "thai", "contxt": {}}', None),
+        ('{"text": "thai", "context": {}, "language": "en"}', None),
+        ('{"text": ', None),
+        ("thai food", None),
+    ],
+)
+def test_an_engine_is_told_from_its_output_but_not_from_a_mistyped_request(data, engine):
+    assert likely_engine(data.encode()) == engine
 
 
 def test_joined_segments_keep_their_spelling_and_offsets():

@@ -23,7 +23,7 @@ from dialact.input.recognisers.segments import join_messages
 from dialact.input.request import Request, convert, decode
 from dialact.input.turn import Turn
 
-__all__ = ["ENGINES", "Payload", "read_recogniser", "recogniser_request"]
+__all__ = ["ENGINES", "Payload", "likely_engine", "read_recogniser", "recogniser_request"]
 
 Payload = bytes | str | Mapping[str, Any] | Sequence[Any]
 
@@ -69,6 +69,18 @@ def recogniser_request(
         if value is not None:
             request.setdefault("context", {})[key] = value
     return convert(request, Request)
+
+
+def likely_engine(data: bytes) -> str | None:
+    """The one engine that can read what was mistaken for a request, if there is exactly one."""
+    try:
+        parsed = _parse("twilio", data)  # JSON, or else a form
+    except TurnError:
+        return None
+    if isinstance(parsed, dict) and (parsed.keys() - {"text"}) & {*Request.__struct_fields__}:
+        return None  # it is a request with a mistake
+    engines = [engine for engine in ENGINES if _reads(engine, parsed)]
+    return engines[0] if len(engines) == 1 else None
 
 
 def _parse(engine: str, payload: Payload) -> object:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from dialact.errors import TurnError
@@ -75,15 +75,19 @@ def blanked(pattern: re.Pattern[str], text: str) -> str:
 def join_messages(read: Callable[[Node], Iterable[Segment]], payload: object) -> dict[str, Any]:
     """The request for one message or a list of them, whose segments `read` finds."""
     root = Node(payload)
-    segments: list[Segment] = []
+    messages: list[list[Segment]] = []
     for message in root if root.is_list else [root]:
         if not message:
             raise message.expected("an object")
-        segments += read(message)
-    spoken = _one_channel([segment for segment in _finals(segments) if segment.has_words])
+        messages.append(list(read(message)))
+    transcripts = [text for each in chain.from_iterable(messages) for text, _ in each.rivals]
+    check_length("".join(transcripts), MAX_NBEST_CHARACTERS, None)
+    current, final = _current_segments(messages)
+    spoken = _one_channel([segment for segment in current if segment.has_words])
     request: dict[str, Any] = {
         "nbest": [{"text": text, "prob": weight} for text, weight in _join_rivals(spoken)],
         "confidence": least_confidence(segment.confidence for segment in spoken),
+        "final": final,
     }
     # A network with a segment missing would deny that those words were said.
     if spoken and all(segment.network for segment in spoken):
@@ -91,28 +95,35 @@ def join_messages(read: Callable[[Node], Iterable[Segment]], payload: object) ->
     return request
 
 
-def _finals(segments: list[Segment]) -> list[Segment]:
-    """The final segments, provided that they replace every interim one of their channel."""
+def _current_segments(messages: list[list[Segment]]) -> tuple[list[Segment], bool]:
+    """The segments that no later one has replaced, and whether the turn is finished."""
+    segments = list(chain.from_iterable(messages))
     streamed = any(each.final is False or (each.final and each.rivals) for each in segments)
     finals: list[Segment] = []
-    interim: dict[str, list[Segment]] = {}
-    for segment in segments:
-        if segment.final or (segment.final is None and not streamed):
-            finals.append(segment)
-            if segment.rivals:
-                interim.pop(segment.channel, None)
-                interim.pop("", None)  # an interim result may leave its channel unsaid
-        else:
-            interim.setdefault(segment.channel, []).append(segment)
-    pending = [segment for track in interim.values() for segment in track]
-    transcripts = "".join([text for each in finals + pending for text, _ in each.rivals])
-    check_length(transcripts, MAX_NBEST_CHARACTERS, None)
-    if any(segment.has_words for segment in pending) or (segments and not finals):
-        raise TurnError(
-            "this ends with an interim result or a mere event; wait for the final result of "
-            "each channel, and send it alone or in a list of the turn's messages"
-        )
-    return finals
+    # By channel, and then by message: the interim segments since the channel's last final one.
+    interim: dict[str, dict[int, list[Segment]]] = {}
+    for position, message in enumerate(messages):
+        for segment in message:
+            if segment.final or (segment.final is None and not streamed):
+                finals.append(segment)
+                if segment.rivals:
+                    interim.pop(segment.channel, None)
+                    interim.pop("", None)  # an interim result may leave its channel unsaid
+            elif segment.rivals:
+                interim.setdefault(segment.channel, {}).setdefault(position, []).append(segment)
+    if segments and not finals and not interim:
+        raise TurnError("this is a stream's event with no transcript; send the stream's results")
+
+    # A stream goes on sending empty interim results after the caller has finished.
+    pending = [each for track in interim.values() for parts in track.values() for each in parts]
+    if not pending or (
+        any(each.rivals for each in finals) and not any(each.has_words for each in pending)
+    ):
+        return finals, True
+    # The interim segments of one message are consecutive, and replace those of earlier messages.
+    latest = [each for track in interim.values() for each in track[max(track)]]
+    speaking = next((each.channel for each in reversed(finals) if each.has_words), "")
+    return finals + [each._replace(channel=each.channel or speaking) for each in latest], False
 
 
 def _one_channel(spoken: list[Segment]) -> list[Segment]:
