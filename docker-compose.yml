@@ -4,7 +4,7 @@ name: dialact
 services:
   dialact:
     build: .
-    image: dialact:0.1.0
+    image: dialact:0.3.0
     ports: ["127.0.0.1:8000:8000"]
     environment:
       DIALACT_MODEL_DIR: /models

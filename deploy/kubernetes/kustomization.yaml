@@ -4,4 +4,4 @@ resources: [deployment.yaml, service.yaml, autoscaler.yaml]
 images:
   - name: dialact
     newName: registry.example.com/dialact  # where you pushed the Dockerfile's image
-    newTag: 0.1.0
+    newTag: 0.3.0
