@@ -24,8 +24,11 @@ def check_writable(path: Path) -> None:
         tempfile.TemporaryFile(dir=folder).close()
 
 
-def write_file(path: Path, data: bytes) -> None:
-    """Replace the file that `path` leads to, keeping its mode, and its owner where allowed."""
+def write_file(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Replace the file that `path` leads to, keeping its mode, and its owner where allowed.
+
+    Only the owner may read a `private` file, whatever the mode of the one that it replaces.
+    """
     with _naming(path):
         old = _status(path)
         if _is_stream(old):
@@ -36,14 +39,14 @@ def write_file(path: Path, data: bytes) -> None:
         draft = target.with_name(f".dialact-{secrets.token_hex(8)}")
         with _termination_put_off():
             try:
-                _write_draft(draft, data, old)
+                _write_draft(draft, data, old, private=private)
                 draft.replace(target)
             finally:
                 draft.unlink(missing_ok=True)
 
 
-def _write_draft(draft: Path, data: bytes, old: os.stat_result | None) -> None:
-    draft.touch(0o600 if old else 0o666, exist_ok=False)
+def _write_draft(draft: Path, data: bytes, old: os.stat_result | None, *, private: bool) -> None:
+    draft.touch(0o600 if old or private else 0o666, exist_ok=False)
     with draft.open("wb") as file:
         file.write(data)
         file.flush()
@@ -52,7 +55,8 @@ def _write_draft(draft: Path, data: bytes, old: os.stat_result | None) -> None:
         if hasattr(os, "chown"):
             with suppress(OSError):
                 os.chown(draft, old.st_uid, old.st_gid)
-        draft.chmod(stat.S_IMODE(old.st_mode))
+        if not private:
+            draft.chmod(stat.S_IMODE(old.st_mode))
 
 
 def _status(path: Path) -> os.stat_result | None:

@@ -42,10 +42,11 @@ def fits_a_cell(text: str) -> bool:
 def write_sheet(
     path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]
 ) -> None:
+    """A sheet holds callers' words, so only its owner may read it."""
     sheet = io.StringIO(newline="")
     writer = csv.writer(sheet, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(header)
     for row in rows:
         writer.writerow([to_cell(cell) if isinstance(cell, str) else cell for cell in row])
     # Without a byte-order mark, Excel does not take the file for UTF-8.
-    write_file(path, sheet.getvalue().encode("utf-8-sig"))
+    write_file(path, sheet.getvalue().encode("utf-8-sig"), private=True)

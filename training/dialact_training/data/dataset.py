@@ -39,6 +39,7 @@ class Example(Struct, frozen=True, gc=False):
     spans: tuple[Span, ...] | None = None  # also in `items`; None if values are not placed
     made_up: bool = False  # not the user's own, so no printed figure counts it
     written: bool = False  # by a language model, so the user's own rows outrank it
+    stand_ins: frozenset[str] = frozenset()  # values that the privacy filter made up: never listed
 
 
 class Dataset(Struct, frozen=True, dict=True):

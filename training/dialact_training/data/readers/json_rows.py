@@ -13,11 +13,13 @@ from dialact.input.intake import turn_of
 from dialact.input.request import LabelledRequest, LabelledSpan, convert, decode
 from dialact_training.data.dataset import Dataset
 from dialact_training.data.readers.labels import (
+    SOURCE,
     Labelled,
     Mark,
     check_offsets,
     dataset_of,
     given,
+    is_model_written,
     note_cut_words,
 )
 from dialact_training.data.readers.source import (
@@ -116,21 +118,27 @@ def read_rows(
 ) -> Dataset:
     unread: set[str] = set()
 
-    def request_of(row: str | msgspec.Raw, *, started: bool) -> LabelledRequest:
+    def line_of(row: str | msgspec.Raw, *, started: bool) -> Labelled:
         if not (text_key or label_key or unread):
-            with suppress(TurnError):  # a row with our keys alone needs one pass
-                return decode(row, LabelledRequest)
+            try:
+                request = decode(row, LabelledRequest)  # a row with our keys alone needs one pass
+            except TurnError:
+                pass
+            else:
+                return labelled_of(request)
         fields = decode(row, dict[str, Any])
         if not started:
             _require(source, fields, [key for key in (text_key, label_key) if key])
         meanings = _meanings(tuple(fields), text_key, label_key)
-        unread.update(fields.keys() - meanings)
-        return _request(fields, meanings)
+        others = fields.keys() - meanings
+        unread.update(key for key in others if name_key(key) != SOURCE)
+        written = any(name_key(key) == SOURCE and is_model_written(fields[key]) for key in others)
+        return labelled_of(_request(fields, meanings))._replace(written=written)
 
     lines = []
     for position, (number, row) in enumerate(rows):
         try:
-            lines.append((number, labelled_of(request_of(row, started=position > 0))))
+            lines.append((number, line_of(row, started=position > 0)))
         except TurnError as error:
             source.complain(number, error)
     source.check()

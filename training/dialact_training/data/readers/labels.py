@@ -11,7 +11,9 @@ from dialact.input.request import Request, convert
 from dialact.input.turn import Turn
 from dialact.slots.kinds import SlotKind
 from dialact_training.data.dataset import Dataset, Example, Ontology, Span
-from dialact_training.data.readers.source import Source, tidy
+from dialact_training.data.readers.source import Source, name_key, tidy
+
+SOURCE, MODEL_WRITTEN = "source", "model-written"  # a column or key, and its one known value
 
 
 class Mark(NamedTuple):
@@ -38,6 +40,7 @@ class Labelled(NamedTuple):
     marks: Sequence[Mark] | None = None  # None if the line places no values
     items: tuple[Item, ...] | None = None  # those of its `semantics`
     group: str | None = None
+    written: bool = False  # by a language model
 
     @property
     def text(self) -> str:
@@ -62,6 +65,11 @@ def given(value: object) -> str | None:
     if isinstance(value, bool):
         return str(value).lower()
     return None if value is None else tidy(str(value)) or None
+
+
+def is_model_written(source: object) -> bool:
+    """Whether a row's `source` says that a language model wrote it."""
+    return isinstance(source, str) and name_key(source) == name_key(MODEL_WRITTEN)
 
 
 def turn_of_text(text: str, system_act: str | None = None) -> Turn:
@@ -112,10 +120,10 @@ def _in_a_word(text: str, offset: int) -> bool:
 
 def example_of(line: Labelled, *, placed: bool = True) -> Example:
     """`placed` says that the line's source places values, so that an unmarked line has none."""
-    turn, act, marks, items, group = line
+    turn, act, marks, items, group, written = line
     group = group or group_of(turn)
     if marks is None and (not placed or any(item.value for item in items or ())):
-        return Example(turn, act, items, group)
+        return Example(turn, act, items, group, written=written)
     spans, marked = [], []
     for mark in sorted(marks or (), key=lambda each: each.start):
         words = line.text[mark.start : mark.end]
@@ -125,7 +133,7 @@ def example_of(line: Labelled, *, placed: bool = True) -> Example:
     # `semantics` is read in lower case, and may say again what a span says.
     said = {Item(item.act, item.slot, fold(item.value or "")) for item in marked}
     marked += [item for item in items or () if item not in said]
-    return Example(turn, act, in_order(with_act(act, marked)), group, tuple(spans))
+    return Example(turn, act, in_order(with_act(act, marked)), group, tuple(spans), written=written)
 
 
 def dataset_of(

@@ -13,7 +13,13 @@ from typing import NamedTuple
 from dialact.acts import NULL, read_system_act
 from dialact.errors import DataError, TurnError
 from dialact_training.data.dataset import Dataset
-from dialact_training.data.readers.labels import Labelled, dataset_of, turn_of_text
+from dialact_training.data.readers.labels import (
+    SOURCE,
+    Labelled,
+    dataset_of,
+    is_model_written,
+    turn_of_text,
+)
 from dialact_training.data.readers.markup import read_markup
 from dialact_training.data.readers.source import (
     LABEL_NAMES,
@@ -185,7 +191,8 @@ def labelled_of(source: Source, row: Row, system_act: str | None = None) -> Labe
     text, marks, mistake = read_markup(row.text)
     if mistake:
         source.note(row.line, f"reading brackets as plain text: {mistake}")
-    return Labelled(turn_of_text(text, system_act), row.label, marks or None)
+    written = is_model_written(row.cell(SOURCE))
+    return Labelled(turn_of_text(text, system_act), row.label, marks or None, written=written)
 
 
 def _is_system_act(cell: str) -> bool:

@@ -126,7 +126,8 @@ def _labelled(data: Dataset) -> dict[str, list[Value]]:
         text = example.turn.hypotheses[0].text
         for span in example.spans or ():
             said = text[span.start : span.end]
-            found.setdefault(span.slot, []).append(_value(data, span.slot, said, span.value))
+            given = None if span.value in example.stand_ins else span.value
+            found.setdefault(span.slot, []).append(_value(data, span.slot, said, given))
         for item in example.items if example.items and example.spans is None else ():
             if item.slot and item.value and item.value != DONTCARE:
                 found.setdefault(item.slot, []).append(_value(data, item.slot, item.value, None))

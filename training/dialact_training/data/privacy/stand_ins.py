@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from dialact.input.tokens import ADDRESS
-from dialact_training.data.private_numbers import Run, digit_names, runs_in
+from dialact_training.data.privacy.numbers import MASK, Run, digit_names, runs_in
 
 _LEAST_FRAGMENT = 3  # digits
 
@@ -83,7 +83,7 @@ class Rewriter:
             found |= not public.issuperset(ADDRESS.findall(text.lower()))
             for run in runs_in(_without_addresses(text), public):
                 if run.private:
-                    self.numbers[run.digits], found = self._stand_ins.of(run.digits), True
+                    self.numbers[run.digits], found = self._stand_in(run), True
         return found
 
     def edits(self, text: str) -> list[Edit]:
@@ -115,12 +115,10 @@ class Rewriter:
         digits = run.digits
         if digits in self.numbers:
             return self.numbers[digits]
-        if run.private:
-            return self._stand_ins.of(digits)
         for number, stand_in in self.numbers.items() if len(digits) >= _LEAST_FRAGMENT else ():
             if (start := number.find(digits)) >= 0:
                 return stand_in[start : start + len(digits)]
-        return ""
+        return self._stand_ins.of(digits) if run.private else ""
 
 
 def written_as(text: str, run: Run, digits: str) -> Iterator[Edit]:
@@ -134,4 +132,4 @@ def written_as(text: str, run: Run, digits: str) -> Iterator[Edit]:
 
 
 def _without_addresses(text: str) -> str:
-    return ADDRESS.sub(lambda match: "|" * len(match[0]), text)
+    return ADDRESS.sub(lambda match: MASK * len(match[0]), text)

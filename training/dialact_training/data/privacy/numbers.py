@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from dialact.input.tokens import ADDRESS, CURRENCY
@@ -35,6 +36,9 @@ _LEAST_SPOKEN_SINGLY = 5  # fewer, as in "nineteen ninety nine seven thirty", is
 _SURELY_PRIVATE = 10  # ...unless there are this many digits
 _MOST_BESIDE_ORDINARY = 4
 _MOST_ORDINARY = 14  # a date, a time and a count
+_LEAST_PART = 3  # digits, for a number to be taken as a part of the next, a few words on
+
+MASK = "\0"  # written over what is not private, so that offsets stay and no number spans it
 
 _GROUP = re.compile(
     rf"""\d+ | \b(?:
@@ -45,14 +49,21 @@ _GROUP = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _GAP = re.compile(
-    r"[\s.,/()_-]{1,4}|[a-z]{1,4}|\W{1,3}(?:uh|um|er|erm|dash|hyphen|dot)\W{1,3}",
+    r"(?:[^\w\0]|_){1,4}|\s+|[a-z]{1,4}|\W{1,3}(?:uh|um|er|erm|dash|hyphen|dot)\W{1,3}",
     re.IGNORECASE,
+)
+_FEW_WORDS = re.compile(r"[^\w\0]*+(?:[^\W\d]++[^\w\0]*+){0,4}")
+_LINKING_WORDS = re.compile(
+    r"""[^\w\0]*+(?:(?:and|then|next|followed|by|after|that|space|slash|stroke|uh|um|er|erm
+    |y|luego|et|puis|und|dann|e|poi|depois|en|dan)\b[^\w\0]*+){1,4}""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _DAY, _MONTH, _YEAR = r"(?:[012]?\d|3[01])", r"(?:0?[1-9]|1[012])", r"(?:19|20)\d\d"
 _HOUR = r"(?:[01]?\d|2[0-4])"
-_AMOUNT = r"(?:\d{1,3}(?:[.,]\d{3}){1,3}|\d{1,9})(?:[.,]\d\d?)?"
-_WHOLE = r"(?<!\d)(?<!\d[.,/-])(?:{})(?![.,/-]?\d)"
+# A currency does not vouch for a long number: "from account 87654329 euros 50".
+_AMOUNT = r"(?:\d{1,3}(?:[.,]\d{3}){1,2}|\d{1,5})(?:[.,]\d\d?)?"
+_WHOLE = r"(?<!\d)(?<!\d[.,/:-])(?:{})(?![.,/:-]?\d)"
 # These are what they seem wherever they stand...
 _UNMISTAKABLE = re.compile(
     _WHOLE.format(
@@ -60,8 +71,7 @@ _UNMISTAKABLE = re.compile(
         | {_DAY}/{_DAY}(?:/\d\d)? | {_HOUR}(?::[0-5]\d){{1,2}} (?:-{_HOUR}:[0-5]\d)?
         | {_HOUR}(?:[.\s][0-5]\d)?\s?[ap]\.?m\b | {_DAY}(?:st|nd|rd|th)\b
         | {CURRENCY}\s?{_AMOUNT} | [1-9]\d{{0,2}}(?:,\d{{3}}){{1,3}}(?:\.\d\d?)?
-        | (?<!\d\s)(?:\d{{1,3}}\s\d{{3}}\s\d{{3}}|{_AMOUNT})\s?
-          (?:{CURRENCY}|(?:dollars?|euros?|pounds?|usd|eur|gbp)\b)"""
+        | (?<!\d\s){_AMOUNT}\s?(?:{CURRENCY}|(?:dollars?|euros?|pounds?|usd|eur|gbp)\b)"""
     ),
     re.VERBOSE | re.IGNORECASE,
 )
@@ -72,7 +82,8 @@ _ORDINARY = re.compile(
         | {_YEAR}\s{_MONTH}\s{_DAY} | {_YEAR}(?:\s?[/-]\s?|\s){_YEAR} | {_YEAR}[/-]\d\d
         | (?:{_DAY}[-.]{_MONTH}|{_MONTH}[-.]{_DAY})[-.]\d\d
         | {_HOUR}\.[0-5]\d-{_HOUR}\.[0-5]\d | \d{{1,7}}[.,]\d\d?
-        | [1-9]\d{{0,2}}(?:[.\s]\d{{3}})?[.\s]?000 | [1-9]\d{{0,3}}00(?:-[1-9]\d{{0,3}}00)?"""
+        | [1-9]\d{{0,2}}(?:[.\s]\d{{3}})?[.\s]?000 | [1-9]\d{{0,2}}0{{4,6}}
+        | [1-9]\d{{0,3}}00(?:-[1-9]\d{{0,3}}00)?"""
     ),
     re.VERBOSE,
 )
@@ -128,9 +139,30 @@ def _is_private(text: str, groups: Sequence[Group]) -> bool:
     return count - ordinary > _MOST_BESIDE_ORDINARY or count > _MOST_ORDINARY
 
 
+def _dictated_digits(text: str, run: Run) -> int:
+    """How many digits a run adds to a number that is given in parts. A year or a sum adds none."""
+    written = text[run.groups[0].start : run.groups[-1].end]
+    ordinary = _ORDINARY.fullmatch(written) or re.fullmatch(_YEAR, written)
+    counted = _SPOKEN_YEAR.search(written) or "hundred" in written.casefold()
+    return 0 if (ordinary or counted) and not run.private else len(run.digits)
+
+
+def _chains(text: str, runs: Sequence[Run]) -> list[list[Run]]:
+    """Runs that may be parts of one number, as in "4012 and then 8888" or "617, number 5550"."""
+    chains = [[run] for run in runs[:1]]
+    for before, run in pairwise(runs):
+        long = min(len(before.digits), len(run.digits)) >= _LEAST_PART
+        gap = text[before.groups[-1].end : run.groups[0].start]
+        if (_FEW_WORDS if long else _LINKING_WORDS).fullmatch(gap):
+            chains[-1].append(run)
+        else:
+            chains.append([run])
+    return chains
+
+
 def runs_in(text: str, public: Container[str] = ()) -> Iterator[Run]:
     """The numbers of `text`, but for dates, times, sums of money and the digits in `public`."""
-    text = _UNMISTAKABLE.sub(lambda match: "|" * len(match[0]), _DASHES.sub("-", text))
+    text = _UNMISTAKABLE.sub(lambda match: MASK * len(match[0]), _DASHES.sub("-", text))
     runs: list[list[Group]] = []
     for group in map(_group, _GROUP.finditer(text)):
         if group.digits in public:
@@ -139,9 +171,15 @@ def runs_in(text: str, public: Container[str] = ()) -> Iterator[Run]:
             runs[-1].append(group)
         else:
             runs.append([group])
-    for groups in runs:
-        if (run := Run(groups, _is_private(text, groups))).digits not in public:
-            yield run
+    found = (Run(groups, _is_private(text, groups)) for groups in runs)
+    for chain in _chains(text, [run for run in found if run.digits not in public]):
+        if not chain[1:] or sum(_dictated_digits(text, run) for run in chain) < _LEAST_DIGITS:
+            yield from chain
+        elif any(run.private for run in chain):
+            # A whole number stays apart, so that it has the same stand-in as in other turns.
+            yield from (Run(run.groups, len(run.digits) >= _LEAST_PART) for run in chain)
+        else:
+            yield Run([group for run in chain for group in run.groups], True)
 
 
 def may_be_private(words: Sequence[str]) -> bool:
