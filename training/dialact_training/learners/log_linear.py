@@ -8,11 +8,12 @@ import numpy as np
 from msgspec import Meta, field
 
 from dialact.features import FeatureSettings
+from dialact_training import solver
 from dialact_training.data.dataset import Indices
 from dialact_training.fitting.acts import Candidate, Fitter, Labelled
 from dialact_training.fitting.matrix import Columns
 from dialact_training.learners.base import ActLearner
-from dialact_training.solver import PenaltyName, SparseLogLinear
+from dialact_training.solver import PenaltyName
 
 _SETS = ("nbest_words", "nbest_phones", "network_words", "system_act", "length", "first_word")
 # Half a decade apart. Even the first leaves a few dozen examples enough weights to be learned.
@@ -21,7 +22,7 @@ TOLERANCE = 0.1  # Held-out accuracy settles well before the solver's default is
 
 
 def log_linear_fits(
-    estimator: SparseLogLinear,
+    estimator: "solver.SparseLogLinear",
     rows: Labelled,
     alphas: Sequence[float],
     repeats: Indices | None = None,
@@ -71,7 +72,7 @@ class LogLinear(Penalised, tag="log_linear", kw_only=True):
         names, sets = np.unique(columns.feature_sets(), return_inverse=True)
         weights = np.array([self.group_weights.get(name, 1.0) for name in names])
         by_set = self.groups == "feature_sets"
-        estimator = SparseLogLinear(
+        estimator = solver.SparseLogLinear(
             self.penalty,
             l1_ratio=self.l1_ratio,
             groups=sets if by_set else None,

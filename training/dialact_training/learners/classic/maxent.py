@@ -7,12 +7,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from dialact.features import FeatureSettings
+from dialact_training import solver
 from dialact_training.data.dataset import Indices
 from dialact_training.fitting.acts import Candidate, Fitter, Labelled
 from dialact_training.fitting.matrix import Columns
 from dialact_training.learners.base import ActLearner
 from dialact_training.learners.log_linear import log_linear_fits
-from dialact_training.solver import SparseLogLinear
 
 EDGES = FeatureSettings(("edges",), scaling="presence")
 
@@ -51,4 +51,4 @@ class MaxEnt(ActLearner, tag="maxent"):
         distinct = Labelled(rows.matrix[first], rows.labels[first], rows.acts)
         turns = max(len(rows.labels), _LEAST_TURNS)
         alphas = [max(penalty / turns, _LEAST_ALPHA) for penalty in penalties]
-        return log_linear_fits(SparseLogLinear(tol=_TOLERANCE), distinct, alphas, repeats)
+        return log_linear_fits(solver.SparseLogLinear(tol=_TOLERANCE), distinct, alphas, repeats)

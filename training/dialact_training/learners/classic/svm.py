@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.svm import LinearSVC
 
 from dialact.scorers.base import Floats
 from dialact_training.data.dataset import Indices
@@ -24,6 +23,8 @@ class _OneAgainstRest(Candidate, frozen=True):
 
 def svm_fits(rows: Labelled, alphas: Sequence[float]) -> Iterator[Candidate]:
     """Each minimises the mean squared hinge loss plus alpha |w|^2 / 2."""
+    from sklearn.svm import LinearSVC  # slow to import
+
     for alpha in alphas:
         cost = 1 / (alpha * len(rows.labels))
         svm = LinearSVC(C=cost, dual=True, tol=_TOLERANCE, max_iter=100_000, random_state=0)
