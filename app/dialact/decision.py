@@ -120,6 +120,6 @@ def _rules_answer(turn: Turn, match: RuleMatch, limits: Thresholds, *, measured:
         verdict,
         "rules",
         (RankedAct(match.act, confidence),),
-        tuple(ScoredItem(item.act, item.slot, item.value, None) for item in match.items),
+        match.scored_items,
         (Parse(spell(Reading(match.act, match.items)), certainty, match.items),),
     )
