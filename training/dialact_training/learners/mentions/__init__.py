@@ -26,7 +26,12 @@ from dialact_training.learners.mentions.framing import fit_frames, frame_of, fra
 from dialact_training.learners.mentions.hearing import HeardTurn, Listener
 from dialact_training.learners.mentions.kinds import infer_kinds, types_to_find
 from dialact_training.learners.mentions.lists import SlotPlan, report_collisions
-from dialact_training.learners.mentions.placing import place_values, unplaced, values_of
+from dialact_training.learners.mentions.placing import (
+    place_values,
+    report_unplaced,
+    unplaced,
+    values_of,
+)
 from dialact_training.learners.mentions.spans import SCALES, FittedSpans, fit_spans
 from dialact_training.learners.readings import Readings
 from dialact_training.progress import progress
@@ -106,6 +111,7 @@ def _plan(data: Dataset, learner: Learner) -> tuple[SlotPlan, list[Example]]:
     language = data.language or guess_language(example.turn.words for example in data.train)
     placed = place_values(data, language)
     train, dev = placed[: len(data.train)], placed[len(data.train) :]
+    report_unplaced(train)
     kinds = infer_kinds(data, train, language)
     if unused := sorted(data.kinds.keys() - kinds.keys()):
         _log.warning("no turn is labelled with a value of %s", ", ".join(map(repr, unused)))

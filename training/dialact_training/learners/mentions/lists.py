@@ -50,7 +50,8 @@ def _labelled(examples: Sequence[Example]) -> defaultdict[str, Votes]:
             # A template's made-up words are nobody's value.
             if (words := said(example, span)) and (span.value or not example.made_up):
                 value = span.value or " ".join(text[span.start : span.end].lower().split())
-                votes[entity_of(span.slot)][words][value] += 1
+                if value not in example.stand_ins:  # nor are the privacy filter's numbers
+                    votes[entity_of(span.slot)][words][value] += 1
     return votes
 
 

@@ -137,7 +137,6 @@ def place_values(data: Dataset, language: str) -> list[Example]:
         for pair, phrase in learned:
             synonyms[pair].append(phrase)
         placed = list(map(_Placer(synonyms, language).place, placed))
-    _report_unplaced(placed[: len(data.train)])
     return placed
 
 
@@ -182,7 +181,7 @@ def _learn_synonyms(examples: Sequence[Example]) -> Iterator[tuple[Pair, str]]:
             turns = [(group, phrases) for group, phrases in turns if phrase not in phrases]
 
 
-def _report_unplaced(examples: Sequence[Example]) -> None:
+def report_unplaced(examples: Sequence[Example]) -> None:
     """In a recogniser's output a missing value is its error, and not the label's."""
     if 4 * sum(example.turn.kind != "text" for example in examples) > len(examples):
         return
