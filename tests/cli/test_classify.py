@@ -7,11 +7,13 @@ import tracemalloc
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from dialact import Classifier, TurnError
 from dialact.cli import app
 from dialact.cli.records import MAX_RECORD_CHARACTERS, read_records
+from dialact.result import Problem, ResolvedRange, ScoredItem
 from keyword_model import write_keyword_model
 
 ACTS = {"yes": "affirm", "no": "negate", "odd": "two\nlines\x1b[2J"}
@@ -47,13 +49,33 @@ def outcomes(done):
     return [line.get("act") or line["error"]["line"] for line in lines]
 
 
-def test_text_gives_one_line_for_people(run):
-    assert run("Yes!").stdout == 'affirm  0.965  accepted  "yes"\n'
-    assert run("Yes!", "--threshold", "0.99").stdout == 'affirm  0.965  rejected  "yes"\n'
+def test_text_gives_one_line_for_people(run, model):
+    certainty = f"{Classifier.load(model).classify('Yes!').certainty:.3f}"
+    assert run("Yes!").stdout == f'affirm  {certainty}  accepted  "yes"\n'
+    assert f"{certainty}  rejected (unsure)" in run("Yes!", "--threshold", "1").stdout
+    assert "rejected (unfinished)" in run("--asr", "vosk", '{"partial": "yes"}').stdout
+
+
+def test_the_line_has_second_requests_ranges_and_the_problem(run, model, monkeypatch):
+    after_three = ResolvedRange("time", "15:00", from_="15:00")
+    result = replace(
+        Classifier.load(model).classify("yes"),
+        acts=("book", "pay"),
+        accepted=False,
+        certainty=0.02,
+        verdict="incomplete",
+        problem=Problem("date", "February 30th", 0, 13),
+        items=(ScoredItem("book", "time", "after three", 0.9, resolved=after_three),),
+    )
+    monkeypatch.setattr(Classifier, "classify_turn", lambda *_, **__: result)
+    assert run("yes").stdout == (
+        'book + pay  0.020  rejected (incomplete)  "yes"  time: from 15:00  '
+        'problem: "February 30th" (date)\n'
+    )
 
 
 def test_a_label_cannot_break_the_line_or_drive_the_terminal(run):
-    assert run("odd").stdout.startswith(r"two\nlines\x1b[2J  0.965")
+    assert run("odd").stdout.startswith(r"two\nlines\x1b[2J  ")
     assert outcomes(run("odd", "--json")) == [ACTS["odd"]]
 
 
@@ -81,6 +103,7 @@ def test_a_labelled_file_saved_on_windows_is_read(run):
     ("bad", "reason"),
     [
         (b'{"txet": "yes"}', "unknown key `txet`"),
+        (b'{"alternatives": [{"text": "a", "confidence": 9}]}', "--asr vosk"),
         (b'{"text": "caf\xe9"}', "not UTF-8"),
         (b'{"nbest": ["yes",', "truncated"),
         (b'{"text": "ye', "JSON"),

@@ -264,6 +264,7 @@ def test_speech_is_read_although_the_caller_has_hung_up():
         ('{"text": "thai", "context": {}, "language": "en"}', None),
         ('{"text": ', None),
         ("thai food", None),
+        ("", None),
     ],
 )
 def test_an_engine_is_told_from_its_output_but_not_from_a_mistyped_request(data, engine):

@@ -13,10 +13,10 @@ from dialact.classifier import Classifier
 from dialact.cli.records import MAX_RECORD_CHARACTERS, Record, read_lines, read_records
 from dialact.errors import TooLargeError, TurnError
 from dialact.input.intake import turn_of
-from dialact.input.recognisers import ENGINES, read_recogniser
+from dialact.input.recognisers import ENGINES, likely_engine, read_recogniser
 from dialact.input.request import LabelledRequest, Request, RequestContext, convert, decode
 from dialact.input.turn import Turn
-from dialact.result import Explanation, Resolved, Result
+from dialact.result import Explanation, Problem, Resolved, ResolvedRange, Result
 
 _STANDARD_INPUT = "-"
 _SHOWN_TERMS = 8
@@ -51,7 +51,7 @@ def classify(
         ),
     ] = None,
     threshold: Annotated[
-        float | None, typer.Option(metavar="P", help="The least probability that is accepted.")
+        float | None, typer.Option(metavar="P", help="The least certainty that is accepted.")
     ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add the evidence.")] = False,
     json: Annotated[bool, typer.Option("--json", help="Print each result as JSON.")] = False,
@@ -107,10 +107,19 @@ def _read_turn(text: str, asr: str | None, context: dict[str, str], *, may_be_wo
     if may_be_words and not text.lstrip().startswith("{"):
         request = convert({"text": text}, LabelledRequest)
     else:
-        request = decode(data, LabelledRequest)
+        request = _decode_request(data)
     if context:
         request.context = replace(request.context or RequestContext(), **context)
     return turn_of(request)
+
+
+def _decode_request(data: bytes) -> LabelledRequest:
+    try:
+        return decode(data, LabelledRequest)
+    except TurnError:
+        if engine := likely_engine(data):
+            raise TurnError(f"this is a recogniser's own output; add `--asr {engine}`") from None
+        raise
 
 
 def _report(error: TurnError, name: str, record: Record, *, json: bool) -> None:
@@ -138,17 +147,19 @@ def _printable(line: str) -> str:
 
 def _describe(result: Result) -> Iterator[str]:
     fields = [
-        result.act,
-        _probability(result.confidence),
-        "accepted" if result.accepted else "rejected",
+        " + ".join(result.acts),
+        _probability(result.certainty),
+        "accepted" if result.accepted else f"rejected ({result.verdict})",
         *(parse.semantics for parse in result.parses[:1]),
         f'"{result.text}"',
         *(f"{item.slot}: {_resolved(item.resolved)}" for item in result.items if item.resolved),
     ]
+    if result.problem:
+        fields.append(_problem(result.problem))
     yield "  ".join(fields)
     if result.explain:
         ranking = ", ".join(f"{each.act} {_probability(each.prob)}" for each in result.ranking)
-        yield f"  verdict: {result.explain.verdict.replace('_', ' ')}, by the {result.source}"
+        yield f"  answered by: the {result.source}"
         yield f"  ranking: {ranking}"
         yield from _describe_evidence(result.explain)
 
@@ -157,6 +168,8 @@ def _describe_evidence(explanation: Explanation) -> Iterator[str]:
     if len(explanation.hypotheses) > 1:
         for heard in explanation.hypotheses[:_SHOWN_HYPOTHESES]:
             yield f'  heard: {heard.prob:.3f} "{heard.text}"'
+    for skipped in explanation.skipped:
+        yield f'  skipped: "{skipped.text}" ({skipped.reason})'
     if explanation.unknown_words:
         yield f"  unknown words: {', '.join(explanation.unknown_words)}"
     if explanation.unknown_context:
@@ -171,8 +184,16 @@ def _describe_evidence(explanation: Explanation) -> Iterator[str]:
             yield f"    {sum(term.contribution for term in rest):+6.2f}  {len(rest)} more"
 
 
+def _problem(problem: Problem) -> str:
+    slot = f" ({problem.slot})" if problem.slot else ""
+    return f'problem: "{problem.text}"{slot}'
+
+
 def _resolved(resolved: Resolved) -> str:
     unit = f" {resolved.unit}" if resolved.unit else ""
+    if isinstance(resolved, ResolvedRange) and resolved.from_ != resolved.to:
+        ends = {"from": resolved.from_, "to": resolved.to}
+        return " ".join(f"{word} {end}{unit}" for word, end in ends.items() if end is not None)
     return " or ".join(f"{value}{unit}" for value in (resolved.value, *resolved.others))
 
 

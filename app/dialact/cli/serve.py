@@ -46,7 +46,7 @@ def serve(
     port: Annotated[int, _option("port", "0 picks a free one.", min=0, max=65535)] = 8000,
     threshold: Annotated[
         float | None,
-        _option("threshold", "The least probability to accept, if not the model's.", min=0, max=1),
+        _option("threshold", "The least certainty to accept, if not the model's.", min=0, max=1),
     ] = None,
     workers: Annotated[int, _option("workers", "Processes; use one a core.", min=1, max=256)] = 1,
     watch: Annotated[bool, _option("watch", "Reload when the model's file changes.")] = False,

@@ -77,6 +77,8 @@ def likely_engine(data: bytes) -> str | None:
         parsed = _parse("twilio", data)  # JSON, or else a form
     except TurnError:
         return None
+    if not parsed:
+        return None  # nothing at all is Google's way to say silence, but far likelier a mistake
     if isinstance(parsed, dict) and (parsed.keys() - {"text"}) & {*Request.__struct_fields__}:
         return None  # it is a request with a mistake
     engines = [engine for engine in ENGINES if _reads(engine, parsed)]
