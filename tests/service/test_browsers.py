@@ -1,12 +1,17 @@
 """What a browser meets: the documents, other origins, and a proxy's prefix."""
 
+import html
+import json
 import re
+import shlex
+from typing import get_args
 
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis.specs.openapi.checks import positive_data_acceptance
 
+from dialact.result import Verdict
 from keyword_model import write_keyword_model
 from running import TOKEN, dialact, serving
 
@@ -38,6 +43,39 @@ def test_a_page_needs_nothing_but_the_service_under_its_prefix(service, prefix, 
 def test_the_prefix_alone_leads_to_the_page(service):
     assert service.get("/nlu", follow_redirects=True).url.path == "/nlu/"
     assert service.get("/openapi.json").json()["servers"] == [{"url": "/nlu"}]
+
+
+@pytest.mark.parametrize("prefix", ["", "/nlu"])
+def test_the_docs_may_be_asked_for_with_a_slash(service, prefix):
+    assert service.get(f"{prefix}/docs/", follow_redirects=True).url.path == f"{prefix}/docs"
+
+
+def test_every_verdict_is_explained(service):
+    assert set(service.get("/page/verdicts.json").json()) == set(get_args(Verdict))
+    page = service.get("/docs").text
+    assert all(f"<td><code>{verdict}</code><td>" in page for verdict in get_args(Verdict))
+
+
+def first_call(service):
+    """The URL, body and answer of the first example at /docs."""
+    command, answer, *_ = map(html.unescape, re.findall(r"<pre>([^<]*)", service.get("/docs").text))
+    _, url, _, body = shlex.split(command)
+    return url, json.loads(body), json.loads(answer)
+
+
+def test_the_first_call_of_the_docs_gives_the_answer_that_they_show(service):
+    url, body, answer = first_call(service)
+    assert url == f"{service.base_url}/nlu/classify"
+    assert service.post(url, json=body).json() == answer
+
+
+def test_the_example_is_the_served_models_own_and_stays_text(tmp_path):
+    path, example = tmp_path / "m.dialact", {"text": "yes '<b>$HOME"}
+    with serving("--model", write_keyword_model(path, {"a": "pay_bill", "b": "b_b"})) as service:
+        assert first_call(service)[1]["text"] in ("pay bill", "b b")
+        write_keyword_model(path, {"yes": "affirm", "no": "negate"}, examples=({}, example))
+        service.reload().raise_for_status()
+        assert first_call(service)[1] == example
 
 
 def test_only_the_pages_own_files_are_served(service):

@@ -20,7 +20,7 @@ CODES = {
 }
 
 
-class Problem(Struct, frozen=True):
+class ErrorDetail(Struct, frozen=True):
     """`field` is the path to the mistake, such as `nbest[2].prob`, if it has one."""
 
     code: str
@@ -31,7 +31,7 @@ class Problem(Struct, frozen=True):
 class ErrorBody(Struct, frozen=True):
     """Every answer whose status is not 200."""
 
-    error: Problem
+    error: ErrorDetail
 
 
 class HTTPError(DialactError):
@@ -48,7 +48,7 @@ class HTTPError(DialactError):
         super().__init__(message)
         self.status = status
         self.headers = headers or {}
-        self.body = msgspec.json.encode(ErrorBody(Problem(CODES[status], field, message)))
+        self.body = msgspec.json.encode(ErrorBody(ErrorDetail(CODES[status], field, message)))
 
 
 def http_error(error: Exception) -> HTTPError:

@@ -86,7 +86,7 @@ def _work(shared: _Shared, worker: int = 0, heartbeat: Heartbeat | None = None) 
     answerer = Answerer(metrics, recorder)
     routes = api_routes(model, answerer, metrics, token, stopping=lambda: server.should_exit)
     config = uvicorn.Config(
-        App(routes | document_routes(settings.root_path), metrics, settings),
+        App(routes | document_routes(model, settings.root_path), metrics, settings),
         http=Connection,
         ws="none",
         lifespan="off",

@@ -22,8 +22,13 @@ def _too_large() -> HTTPError:
     return HTTPError(413, f"send a body of at most {MAX_BODY_BYTES} bytes", headers=_CLOSE)
 
 
+def count_values(body: bytes | bytearray) -> int:
+    """At least the number of JSON values, without parsing them."""
+    return sum(map(body.count, b",[{"))
+
+
 def check_values(body: bytes | bytearray, limit: int) -> None:
-    if sum(map(body.count, b",[{")) > limit:
+    if count_values(body) > limit:
         raise HTTPError(413, f"send at most {limit} JSON values, counted by `,`, `[` and `{{`")
 
 

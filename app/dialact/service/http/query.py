@@ -4,10 +4,10 @@ from functools import partial
 from urllib.parse import parse_qsl
 
 from dialact.errors import TurnError
-from dialact.input.recognisers import recogniser_request
-from dialact.input.request import Request
-from dialact.service.http.answers import Reader, read_request
-from dialact.service.http.bodies import check_values
+from dialact.input.recognisers import likely_engine, recogniser_request
+from dialact.input.request import Request, decode
+from dialact.service.http.answers import Reader
+from dialact.service.http.bodies import check_values, count_values
 from dialact.service.settings import MAX_RECOGNISER_VALUES
 
 _CONTEXT = ("system_act", "now")
@@ -26,6 +26,16 @@ def parameters(query: bytes, *known: str) -> dict[str, str]:
     return given
 
 
+def _read_request(body: bytes) -> Request:
+    try:
+        return decode(body, Request)
+    except TurnError:
+        if count_values(body) <= MAX_RECOGNISER_VALUES and (engine := likely_engine(body)):
+            advice = f"this body is a recogniser's own output; send it with `asr={engine}`"
+            raise TurnError(advice, field="asr") from None
+        raise
+
+
 def _read_engine(engine: str, system_act: str | None, now: str | None, body: bytes) -> Request:
     check_values(body, MAX_RECOGNISER_VALUES)
     return recogniser_request(engine, body, system_act, now)
@@ -34,7 +44,7 @@ def _read_engine(engine: str, system_act: str | None, now: str | None, body: byt
 def read_query(query: bytes) -> tuple[Reader, bool]:
     """How to read the body of `/classify`, and whether to explain the answer."""
     if not query:
-        return read_request, False
+        return _read_request, False
     given = parameters(query, "explain", "asr", *_CONTEXT)
     explain = _TRUTHS.get(given.get("explain", "false").lower())
     if explain is None:
@@ -46,4 +56,4 @@ def read_query(query: bytes) -> tuple[Reader, bool]:
         if name in given:
             advice = f"this goes with `asr`; otherwise send `context.{name}` in the body"
             raise TurnError(advice, field=name)
-    return read_request, explain
+    return _read_request, explain

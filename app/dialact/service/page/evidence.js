@@ -1,7 +1,8 @@
 // Why the model answered as it did, and what it was given.
 
 import { bar, element, more, soft, titled, withShare } from "./dom.js";
-import { gloss, isOfPrompt, plainFeature, signed } from "./wording.js";
+import { isOfPrompt, plainFeature, plainTarget } from "./features.js";
+import { signed } from "./wording.js";
 
 const SHOWN = { terms: 7, promptTerms: 5, bins: 200, arcs: 4 };
 const LEAST_SHOWN_ARC = 0.005;
@@ -15,7 +16,8 @@ export function evidenceFor({ target, score, terms }, position) {
   const termBar = ({ feature, contribution: part }) =>
     titled(bar(plainFeature(feature), Math.abs(part) / span, signed(part), part < 0 ? "against" : ""), feature);
   const list = (some) => element("ol", "bars signed", ...some.map(termBar));
-  const summary = element("summary", "", element("code", "", target), " ", soft(signed(score), " ", gloss(target)));
+  const { name, meaning } = plainTarget(target);
+  const summary = element("summary", "", element("code", "", name), " ", soft(signed(score), " ", meaning));
   const details = element("details", "", summary, list(shown));
   if (rest.length) details.append(more(rest.length, () => list(rest)));
   details.open = position === 0;

@@ -5,18 +5,21 @@ from typing import Any
 
 import msgspec
 
+from dialact.classifier import Classifier
 from dialact.input.recognisers import ENGINES
 from dialact.input.request import MAX_SYSTEM_ACT_CHARACTERS, Request
-from dialact.result import ModelCard, Result
+from dialact.result import ModelCard, ResolvedRange, Result
+from dialact.service.http.documents.examples import Example, example_for
 from dialact.service.http.rasa import ParseRequest, RasaParse
 from dialact.service.messages import Batch, BatchResult, Reloaded, ReloadRequest, Status
 from dialact.service.problems import ErrorBody
 from dialact.service.settings import BODY_SECONDS, MAX_BODY_BYTES
+from dialact.service.verdicts import ADVICE, VERDICTS
 
 Json = dict[str, Any]
 
 _BODIES = (
-    *(Request, Result, Batch, BatchResult, ParseRequest, RasaParse),
+    *(Request, Result, ResolvedRange, Batch, BatchResult, ParseRequest, RasaParse),
     *(ReloadRequest, Reloaded, ModelCard, Status, ErrorBody),
 )
 _ERRORS = {
@@ -29,13 +32,6 @@ _ERRORS = {
     503: "The service cannot take this now.",
 }
 _BODY_ERRORS = (408, 413, 422, 503)
-_TURN = {
-    "nbest": [
-        {"text": "cheap thai food", "logprob": -0.2},
-        {"text": "cheap type food", "logprob": -1.9},
-    ],
-    "context": {"system_act": "request(food)"},
-}
 
 
 def _reference(body: type) -> Json:
@@ -63,14 +59,16 @@ def _operation(method: str, name: str, description: str, responses: Json, **rest
     }
 
 
-def _classify() -> Json:
+def _classify(example: Example) -> Json:
     recogniser = {"title": "with `asr`, the recogniser's own JSON", "type": ["object", "array"]}
-    turn = _content({"anyOf": [_reference(Request), recogniser]}, example=_TURN)
+    turn = _content({"anyOf": [_reference(Request), recogniser]}, example=example.request)
     return _operation(
         "post",
         "classify",
-        "Give the dialogue act and items of one turn. With `asr=twilio`, the body may be a form.",
-        _responses(_content(_reference(Result)), *_BODY_ERRORS),
+        "Give the dialogue act and items of one turn. Act on them only if `accepted` is true; "
+        "otherwise `verdict` says why not. Send `final: false` with a partial transcript. "
+        "With `asr=twilio`, the body may be a form.",
+        _responses(_content(_reference(Result), example=example.result), *_BODY_ERRORS),
         parameters=[
             _parameter("explain", "Add the evidence.", type="boolean", default=False),
             _parameter("asr", "Whose output the body is.", type="string", enum=list(ENGINES)),
@@ -86,16 +84,17 @@ def _classify() -> Json:
     )
 
 
-def _paths() -> dict[str, Json]:
-    batch = _content(_reference(Batch), example={"turns": [_TURN, {"text": "thank you goodbye"}]})
-    message = _content(_reference(ParseRequest), example={"text": "cheap thai food"})
+def _paths(example: Example) -> dict[str, Json]:
+    batch = _content(_reference(Batch), example={"turns": [example.request]})
+    results = _content(_reference(BatchResult), example={"results": [example.result]})
+    message = _content(_reference(ParseRequest), example={"text": example.text})
     return {
-        "/classify": _classify(),
+        "/classify": _classify(example),
         "/classify/batch": _operation(
             "post",
             "classify_batch",
             "Classify many turns with one model. One bad turn fails the whole batch.",
-            _responses(_content(_reference(BatchResult)), *_BODY_ERRORS),
+            _responses(results, *_BODY_ERRORS),
             requestBody={"required": True, **batch},
         ),
         "/model/parse": _operation(
@@ -147,8 +146,22 @@ def _paths() -> dict[str, Json]:
     }
 
 
-def describe(root_path: str) -> Json:
+def _verdict_schema() -> Json:
+    return {
+        "description": "Whether a reading can be acted on, and if not, why.",
+        "type": "string",
+        "oneOf": [
+            {"const": each, "description": f"{ADVICE[each].cause} {ADVICE[each].next_step}"}
+            for each in VERDICTS
+        ],
+    }
+
+
+def describe(classifier: Classifier, root_path: str) -> Json:
     _, schemas = msgspec.json.schema_components(_BODIES, ref_template="#/components/schemas/{name}")
+    schemas["Verdict"] = _verdict_schema()
+    for body in ("Result", "Explanation"):
+        schemas[body]["properties"]["verdict"] = {"$ref": "#/components/schemas/Verdict"}
     bearer = {"adminToken": {"type": "http", "scheme": "bearer"}}
     return {
         "openapi": "3.1.0",
@@ -158,6 +171,6 @@ def describe(root_path: str) -> Json:
             "version": version("dialact"),
         },
         "servers": [{"url": root_path or "/"}],
-        "paths": _paths(),
+        "paths": _paths(example_for(classifier)),
         "components": {"schemas": schemas, "securitySchemes": bearer},
     }

@@ -1,15 +1,19 @@
 """The routes of the try-it page and of the API's description."""
 
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-import msgspec
+from msgspec.json import encode
 
 from dialact.service.http.calls import Call, Endpoint, Reply, Routes
-from dialact.service.http.documents.openapi import describe
+from dialact.service.http.documents.openapi import Json, describe
 from dialact.service.http.documents.reference import reference_page
+from dialact.service.model.swaps import LiveModel
+from dialact.service.verdicts import ADVICE
 
+_HOST = re.compile(rb"[\w.:\[\]-]{1,260}")
 _PAGE = Path(__file__).parents[2] / "page"
 _MEDIA_TYPES = {
     ".html": b"text/html; charset=utf-8",
@@ -37,11 +41,40 @@ def _document(make: Callable[[], bytes], suffix: str) -> tuple[str, Endpoint]:
     return "GET", serve
 
 
-def document_routes(root_path: str) -> Routes:
+def _origin(call: Call) -> str:
+    """The address at which the reader reached the service."""
+    host = call.headers.get(b"host", b"")
+    scheme = "https" if call.headers.get(b"x-forwarded-proto") == b"https" else "http"
+    return f"{scheme}://{host.decode() if _HOST.fullmatch(host) else 'localhost:8000'}"
+
+
+def document_routes(model: LiveModel, root_path: str) -> Routes:
+    described: dict[int, Json] = {}  # by the model's generation, since the examples are its own
+
+    def description() -> Json:
+        loaded = model.loaded
+        if loaded.generation not in described:
+            described.clear()
+            described[loaded.generation] = describe(loaded.classifier, root_path)
+        return described[loaded.generation]
+
+    async def openapi(call: Call) -> Reply:
+        return Reply(encode(description()), _MEDIA_TYPES[".json"], _HEADERS)
+
+    async def reference(call: Call) -> Reply:
+        page = reference_page(description(), _origin(call) + root_path)
+        return Reply(page.encode(), _MEDIA_TYPES[".html"], _HEADERS)
+
+    async def to_reference(call: Call) -> Reply:
+        # Its links are relative, and would break under the slash.
+        return Reply(b"", b"text/plain", {"location": "../docs"}, status=308)
+
     return {
         "/": _document((_PAGE / "index.html").read_bytes, ".html"),
-        "/openapi.json": _document(lambda: msgspec.json.encode(describe(root_path)), ".json"),
-        "/docs": _document(lambda: reference_page(describe(root_path)).encode(), ".html"),
+        "/openapi.json": ("GET", openapi),
+        "/docs": ("GET", reference),
+        "/docs/": ("GET", to_reference),
+        "/page/verdicts.json": _document(lambda: encode(ADVICE), ".json"),
     } | {
         f"/page/{path.name}": _document(path.read_bytes, path.suffix)
         for path in _PAGE.iterdir()

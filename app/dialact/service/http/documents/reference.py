@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from html import escape
 from typing import Any
@@ -25,26 +26,40 @@ _BOUNDS = {
     "maxLength": "at most {} characters",
     "maxItems": "at most {} entries",
 }
+_ON_VERDICTS = (
+    "Act on a result only if `accepted` is true. Its `verdict` says what to do otherwise, "
+    "`certainty` is the probability that the whole reading is right, and `problem` gives the words "
+    "that caused a refusal, if they are known."
+)
+_LINE_CHARACTERS = 80
 _UNBOUNDED = 1e300  # past this, a bound only says that the number is finite
 
 
-def reference_page(document: Json) -> str:
+def reference_page(document: Json, url: str) -> str:
+    """`url` is the service's address, for the example calls."""
     info, paths = document["info"], document["paths"]
+    schemas = dict(document["components"]["schemas"])
+    verdicts = schemas.pop("Verdict")
     title = escape(f"{info['title']} {info['version']}: API")
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">',
         f"<title>{title}</title><style>{_STYLE}</style><h1>{title}</h1>",
         f'<p>{escape(info["summary"])} <a href="./">Try the model</a>, or read this as ',
-        '<a href="openapi.json">openapi.json</a>.</p><h2>Endpoints</h2><nav>',
+        '<a href="openapi.json">openapi.json</a>.</p><h2>A first call</h2>',
+        *_example_call(f"{url}/classify", paths["/classify"]["post"], unfolded=True),
+        f'<h2 id="Verdict">Verdicts</h2><p>{_prose(_ON_VERDICTS)}</p>',
+        _table((each["const"], _prose(each["description"])) for each in verdicts["oneOf"]),
+        "<h2>Endpoints</h2><nav>",
         *map(_link, paths),
         "</nav>",
     ]
     for path, methods in paths.items():
         for method, operation in methods.items():
             parts += _operation(method, path, operation)
+            parts += _example_call(url + path, operation)
     parts.append("<h2>Bodies</h2>")
-    for name, schema in document["components"]["schemas"].items():
+    for name, schema in schemas.items():
         parts += _schema(name, schema)
     return "\n".join(parts)
 
@@ -61,12 +76,43 @@ def _operation(method: str, path: str, operation: Json) -> Iterator[str]:
         )
     for content in operation.get("requestBody", {}).get("content", {}).values():
         yield f"<h4>Body</h4>{_type(content['schema'])}"
-        yield f"<pre>{escape(json.dumps(content['example']))}</pre>"
     yield "<h4>Answers</h4>" + _table(
         (status, f"{_type(content['schema'])}. {_prose(answer['description'])}")
         for status, answer in operation["responses"].items()
         for content in answer["content"].values()
     )
+
+
+def _example_call(url: str, operation: Json, unfolded: bool = False) -> Iterator[str]:
+    """A command to paste into a shell, and its answer if the document has one."""
+    command = f"curl {shlex.quote(url)}"
+    if "security" in operation:
+        command += ' -H "Authorization: Bearer $DIALACT_ADMIN_TOKEN"'
+    if "requestBody" in operation:
+        body = json.dumps(_example(operation["requestBody"]), ensure_ascii=False)
+        command += f" -d {shlex.quote(body)}"
+    yield f"<pre>{escape(command)}</pre>"
+    if answer := _example(operation["responses"]["200"]):
+        yield f"<details{' open' * unfolded}><summary>What this model answers</summary>"
+        yield f"<pre>{escape(_lay_out(answer))}</pre></details>"
+
+
+def _example(body: Json) -> Any:
+    (content,) = body["content"].values()
+    return content.get("example")
+
+
+def _lay_out(value: Any, indent: str = "") -> str:
+    """JSON in which only what is too long for a line is spread over several."""
+    inline = json.dumps(value, ensure_ascii=False)
+    if len(inline) <= _LINE_CHARACTERS or not isinstance(value, dict | list):
+        return inline
+    inner = indent + "  "
+    if isinstance(value, dict):
+        lines = [f"{json.dumps(key)}: {_lay_out(each, inner)}" for key, each in value.items()]
+    else:
+        lines = [_lay_out(each, inner) for each in value]
+    return f"{inline[0]}\n{inner}" + f",\n{inner}".join(lines) + f"\n{indent}{inline[-1]}"
 
 
 def _schema(name: str, schema: Json) -> Iterator[str]:
