@@ -59,7 +59,7 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: Over 30% of turns are not accepted.
+          summary: Over 30% of turns are not accepted. The dashboard's verdicts say why.
 
       - alert: DialactUnknownWords
         expr: >

@@ -42,6 +42,8 @@ def test_every_kind_of_turn_is_kept_as_a_request_that_gives_its_result(tmp_path,
             service.post("/model/parse", json={"text": "yes yes", "token": "secret"}),
         ]
         service.post("/classify", json={"txt": "refused"})
+        service.post("/classify", json={"text": "partial", "final": False}).raise_for_status()
+        service.post("/classify?asr=vosk", json={"partial": "partial"}).raise_for_status()
         kept = eventually(lambda: len(found := records(folder)) == len(answers) and found)
         for record, answer in zip(kept, answers, strict=True):
             assert list(record) == ["time", "request_id", "request", "result"]

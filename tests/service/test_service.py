@@ -75,6 +75,15 @@ def test_reads_twilios_form_as_it_came(service):
     assert (result["act"], result["text"]) == ("negate", "no no")
 
 
+@pytest.mark.parametrize(
+    ("url", "body"),
+    [("/classify", {"text": "no", "final": False}), ("/classify?asr=vosk", {"partial": "no"})],
+)
+def test_a_partial_transcript_is_read_but_not_accepted(service, url, body):
+    result = service.post(url, json=body).json()
+    assert (result["act"], result["accepted"], result["verdict"]) == ("negate", False, "unfinished")
+
+
 def test_no_other_origin_may_call_by_default(service):
     answer = service.post("/classify", json={"text": ""}, headers={"origin": "http://a.test"})
     assert "access-control-allow-origin" not in answer.headers
@@ -108,6 +117,8 @@ BAD_REQUESTS = [
     ("/classify", b" " * (MAX_BODY_BYTES + 1), 413, None, str(MAX_BODY_BYTES)),
     ("/classify?asr=vosk", b"[" * 40_000, 413, None, "nested"),
     ("/classify?asr=vosk", b"[0%b]" % (b",0" * 50_000), 413, None, "50000"),
+    ("/classify", b'{"partial": "yes"}', 422, "asr", "asr=vosk"),
+    ("/classify?asr=twilio", b"CallSid=CA1&CallStatus=completed", 422, "CallStatus", "Gather"),
     ("/classify?asr=parrot", b"{}", 422, "asr", "whisper"),
     ("/classify?explian=true", b'{"text": ""}', 422, "explian", "explain"),
     ("/classify?explain=maybe", b'{"text": ""}', 422, "explain", "true"),
@@ -150,10 +161,15 @@ def test_metrics_count_what_was_served(service):
         ("turns_total", {"act": "affirm", "source": "model", "accepted": "true"}, 2),
         ("turns_total", {"act": ACTS["odd"]}, 1),
         ("turns_total", {"accepted": "false"}, 1),
-        ("requests_total", {"route": "/classify", "status": "200"}, 2),
+        ("verdicts_total", {}, 4),
+        ("verdicts_total", {"verdict": "accepted"}, 3),
+        ("verdicts_total", {"verdict": "silence"}, 1),
+        ("partial_turns_total", {}, 1),
+        ("certainty_count", {}, 4),
+        ("requests_total", {"route": "/classify", "status": "200"}, 3),
         ("requests_total", {"route": "/classify", "status": "422"}, 1),
         ("request_duration_seconds_count", {"route": "/classify/batch"}, 1),
-        ("inference_duration_seconds_count", {}, 4),
+        ("inference_duration_seconds_count", {}, 5),
         ("confidence_bucket", {"le": "0.5"}, 1),
         ("words_total", {}, 4),
         ("unknown_words_total", {}, 1),
@@ -163,6 +179,7 @@ def test_metrics_count_what_was_served(service):
     service.classify("yeah zebra")
     service.post("/classify", json={"text": "yes", "context": {"pause": 1}})
     service.post("/classify", json={})
+    service.post("/classify", json={"text": "yes zebra", "final": False})
     service.post("/classify/batch", json={"turns": [{"text": "odd"}, {"text": ""}]})
     for (name, labels, rise), start in zip(wanted, before, strict=True):
         assert service.total(name, **labels) - start == rise, name

@@ -9,7 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from dialact.input.intake import turn_of
-from dialact.input.request import Request, decode
+from dialact.input.request import Request
 from dialact.input.turn import Turn
 from dialact.result import Result
 from dialact.service.http.batches import read_batch
@@ -29,10 +29,6 @@ QUICK_WORDS = 400  # of its hypotheses and its network together
 QUICK_LENGTH = 40  # of one hypothesis or network, since parsing can take its square or cube
 _THREADS = 4
 _ASCII = bytes(range(128))
-
-
-def read_request(body: bytes) -> Request:
-    return decode(body, Request)
 
 
 def _is_slow_to_read(body: bytes) -> bool:
@@ -100,6 +96,9 @@ class Answerer:
         started = perf_counter()
         result = classifier.classify_turn(turn, explain=explain)
         seconds = perf_counter() - started
+        if not turn.final:  # the final transcript follows, and that is what is counted and kept
+            self._metrics.count_partial_turn(seconds)
+            return result, seconds
         words = result.text.split()
         unknown = len(classifier.unknown_words(words))
         new_context = bool(request.context and classifier.unknown_context(turn))

@@ -22,6 +22,7 @@ from prometheus_client.registry import Collector
 from dialact.result import ModelId, Result
 from dialact.service.problems import CODES
 from dialact.service.processes.shared import shared_numbers
+from dialact.service.verdicts import VERDICTS
 
 ROUTES = ("/classify", "/classify/batch", "/model/parse", "/reload", "other")
 MAX_COUNTED_ACTS = 2_000
@@ -36,10 +37,13 @@ _PROBABILITIES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99, 1.0)
 
 # Where each thing starts in a row. A histogram is its buckets, the overflow, then its sum.
 _WORDS, _UNKNOWN_WORDS, _UNKNOWN_CONTEXT, _RESTARTS, _DROPPED, _FAILED_RELOADS, _RELOADS = range(7)
-_INFERENCE = _RELOADS + 1
+_PARTIAL_TURNS = _RELOADS + 1
+_VERDICTS = {verdict: cell for cell, verdict in enumerate(VERDICTS, _PARTIAL_TURNS + 1)}
+_INFERENCE = max(_VERDICTS.values()) + 1
 _CONFIDENCE = _INFERENCE + len(_SECONDS) + 2
+_CERTAINTY = _CONFIDENCE + len(_PROBABILITIES) + 2
 _LATENCY = {
-    route: _CONFIDENCE + len(_PROBABILITIES) + 2 + number * (len(_SECONDS) + 2)
+    route: _CERTAINTY + len(_PROBABILITIES) + 2 + number * (len(_SECONDS) + 2)
     for number, route in enumerate(ROUTES)
 }
 _REQUESTS = {
@@ -91,12 +95,21 @@ class Metrics:
         row, act = self._row, counters.get(result.act, _OTHER_ACTS)
         with self._turns_lock:
             row[act + 2 * (result.source == "rules") + result.accepted] += 1
+            row[_VERDICTS[result.verdict]] += 1
             row[_WORDS] += words
             row[_UNKNOWN_WORDS] += unknown_words
             row[_UNKNOWN_CONTEXT] += unknown_context
             self._observe(_INFERENCE, _SECONDS, seconds)
             if result.confidence is not None:
                 self._observe(_CONFIDENCE, _PROBABILITIES, result.confidence)
+            if result.certainty is not None:
+                self._observe(_CERTAINTY, _PROBABILITIES, result.certainty)
+
+    def count_partial_turn(self, seconds: float) -> None:
+        """Partial transcripts are never accepted, so they would swamp the counts of refusals."""
+        with self._turns_lock:
+            self._row[_PARTIAL_TURNS] += 1
+            self._observe(_INFERENCE, _SECONDS, seconds)
 
     def count_dropped_records(self, count: int) -> None:
         with self._turns_lock:
@@ -160,6 +173,11 @@ class _Scrape(Collector):
         yield self._histogram(
             "confidence", "Probability of the best act.", _PROBABILITIES, _CONFIDENCE
         )
+        yield self._histogram(
+            "certainty", "Probability that the whole reading is right.", _PROBABILITIES, _CERTAINTY
+        )
+        verdicts = (([verdict], cell) for verdict, cell in _VERDICTS.items())
+        yield self._counter("verdicts", "Final turns, by verdict.", ["verdict"], verdicts)
         acts = self._counters
         if len(acts) == MAX_COUNTED_ACTS:
             acts = {"(other)": _OTHER_ACTS} | acts
@@ -168,10 +186,11 @@ class _Scrape(Collector):
             for act, start in acts.items()
             for cell, outcome in enumerate(_OUTCOMES, start)
         )
-        yield self._counter("turns", "Turns classified.", ("act", "source", "accepted"), turns)
+        yield self._counter("turns", "Final turns, by act.", ("act", "source", "accepted"), turns)
         reloads = [(["success"], _RELOADS), (["failure"], _FAILED_RELOADS)]
         yield self._counter("reloads", "Attempts to swap the model.", ["outcome"], reloads)
         for name, text, cell in [
+            ("partial_turns", "Partial transcripts classified.", _PARTIAL_TURNS),
             ("words", "Words in best hypotheses.", _WORDS),
             ("unknown_words", "Of those, words that the model has never seen.", _UNKNOWN_WORDS),
             ("unknown_context_turns", "Turns with context new to the model.", _UNKNOWN_CONTEXT),
