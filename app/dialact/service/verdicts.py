@@ -40,7 +40,7 @@ ADVICE: dict[Verdict, Advice] = {
     ),
     "incomplete": Advice(
         "Incomplete",
-        "The caller seems to give a value that could not be read.",
+        "The caller seems to give a value that the reading lacks, or that cannot be read.",
         "Ask for that value again.",
     ),
     "negated": Advice(

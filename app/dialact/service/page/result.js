@@ -53,7 +53,7 @@ export function showResult(result, about) {
   fillSection("network", networkColumns(network ?? [], result.items));
   const rivals = hypotheses.length > 1 ? hypotheses.slice(0, SHOWN_HYPOTHESES) : [];
   fillSection("hypotheses", rivals.map(({ text, prob }) => probabilityBar(text || "(no words)", prob)));
-  fillSection("evidence", [...evidence.map(evidenceFor), ...(ruleParse ? [element("pre", "", ruleParse)] : [])]);
+  fillSection("evidence", [...evidence.map(evidenceFor), ...(ruleParse ? [soft("How the grammar parsed it"), element("pre", "", ruleParse)] : [])]);
   for (const pair of document.querySelectorAll(".pair")) pair.hidden = !pair.querySelector(":scope > :not([hidden])");
   byId("raw").textContent = JSON.stringify(result, null, 2);
 }
