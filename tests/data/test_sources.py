@@ -36,7 +36,7 @@ def test_a_rasa_project_is_read_as_rasa_reads_it(write, tmp_path, caplog):
     )
     assert load_data(str(tmp_path), "train").acts == ("greet",)
     assert f"Read {tmp_path / 'data/nlu.yml'}" in caplog.text
-    assert "skipping 'config.yml', 'data/cafes.yml', 'split/', 'tests/'" in caplog.text
+    assert "skipping 'data/cafes.yml', 'split/', 'tests/'" in caplog.text
 
 
 def test_a_folder_of_tables_leaves_out_its_test_data_with_a_note(write, tmp_path, caplog):

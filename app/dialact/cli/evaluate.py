@@ -10,6 +10,7 @@ import typer
 
 from dialact.acts import NULL
 from dialact.classifier import Classifier
+from dialact.errors import DataError
 from dialact.files import check_writable
 
 
@@ -37,7 +38,7 @@ def evaluate(
     """Score a model on labelled turns, just as the service would answer them."""
     from dialact_training.data.corpora import load_sources
     from dialact_training.evaluation import answer, compare, measure
-    from dialact_training.evaluation.mistakes import mistakes, write_mistakes
+    from dialact_training.evaluation.mistakes import holds_only_mistakes, mistakes, write_mistakes
     from dialact_training.evaluation.tables import as_text, tables
 
     if fail_if_worse and not against:
@@ -47,6 +48,11 @@ def evaluate(
         raise typer.BadParameter(f"{errors} is an input, and would be lost", param_hint="--errors")
     if errors:
         check_writable(errors)
+        if not holds_only_mistakes(errors):
+            raise DataError(
+                f"{errors} exists and is no file of mistakes, so it may hold labels; "
+                "choose another name, or remove it"
+            )
     classifier = Classifier.load(model, threshold=threshold)
     rival = Classifier.load(against) if against else None
     examples = load_sources(

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dialact.acts import Item
 from dialact.input.turn import Turn
+from dialact.rasa_settings import RasaSettings
 from dialact.slots.kinds import SlotKind, TypeOptions
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class Dataset(Struct, frozen=True, dict=True):
     region: str | None = None  # "US" of "en-US"
     options: dict[str, TypeOptions] = {}  # of the typed slots for which the recipe gives any
     rasa_dimensions: tuple[str, ...] = ()  # those that a Rasa project asks of Duckling
+    rasa: RasaSettings = RasaSettings()
 
     @cached_property
     def acts(self) -> tuple[str, ...]:

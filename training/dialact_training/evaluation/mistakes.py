@@ -1,5 +1,6 @@
 """The turns that a model has wrong, the most harmful first."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -46,6 +47,15 @@ def mistakes(outcomes: Sequence[Outcome]) -> list[Mistake]:
     wrong = [outcome for outcome in outcomes if not outcome.all_right]
     wrong.sort(key=lambda outcome: (not outcome.result.accepted, -outcome.certainty))
     return list(map(_mistake, wrong))
+
+
+def holds_only_mistakes(path: Path) -> bool:
+    """Whether nothing is lost with the file: it is absent, empty, or an earlier run's mistakes."""
+    if not path.is_file():
+        return True
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        header = file.readline(1_000)
+    return not header or tuple(re.findall(r"\w+", header)) == Mistake.__struct_fields__
 
 
 def write_mistakes(path: Path, wrong: Sequence[Mistake]) -> None:

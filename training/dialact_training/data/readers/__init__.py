@@ -1,7 +1,7 @@
 """Readers of users' files: each source goes to the reader of its format."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from dialact.errors import DataError
 from dialact_training.data.dataset import Dataset
-from dialact_training.data.merging import merged
+from dialact_training.data.merging import merged, note_near_names
 from dialact_training.data.readers.dialogflow import export_in, read_dialogflow
-from dialact_training.data.readers.folders import Files, Folder, split_of
+from dialact_training.data.readers.folders import RASA_CONFIGS, Files, Folder, split_of
 from dialact_training.data.readers.formats import Format, Unread, format_of
 from dialact_training.data.readers.json_rows import json_array, json_lines, read_rows
-from dialact_training.data.readers.rasa import Nlu, add_json, add_yaml, pooled
+from dialact_training.data.readers.rasa import Nlu, add_json, add_yaml, pooled, read_config
 from dialact_training.data.readers.review import is_review, read_review
 from dialact_training.data.readers.source import NoColumnError, Source, log
 from dialact_training.data.readers.table import Table, read_table
@@ -48,6 +48,11 @@ def read_all(
     """Read sources of any formats as one data set."""
     reader = _Reader(split, (text_column, label_column), language)
     parts = [reader.read(path) for path in paths]
+    sources = [
+        (path, part) for path, part in zip(paths, parts, strict=True) if isinstance(part, Nlu)
+    ]
+    if split == "train" and not any(nlu.config for _, nlu in sources):
+        _note_unread_config(path for path, _ in sources)
     if any(reader.columns) and not reader.found_columns:
         raise reader.no_column or DataError(
             f"{paths[0]} is no table or JSON Lines file, so it has no columns to choose"
@@ -58,7 +63,17 @@ def read_all(
     )
     if not data.train:
         raise DataError(f"{', '.join(map(str, paths))} has no labelled turns")
+    note_near_names(data)
     return data
+
+
+def _note_unread_config(paths: Iterable[Path]) -> None:
+    """A project's `data/`, or a file in it, was given without the pipeline that is beside it."""
+    folders = (each for path in paths for each in (path.absolute(), *path.absolute().parents))
+    roots = (folder.parent for folder in folders if folder.name == "data")
+    configs = (root / name for root in roots for name in RASA_CONFIGS)
+    if config := next(filter(Path.is_file, configs), None):
+        log.warning("%s is not read; to keep Duckling's entities, give its whole folder", config)
 
 
 class _Reader:
@@ -178,6 +193,10 @@ def _rasa(folder: Folder, files: Files, where: str) -> Nlu | None:
             read.append(name)
     if not read:
         return None
+    for name, source in folder.rasa_config().items():
+        nlu.config = read_config(source)
+        log.info("Read %s", source.path)
+        read.append(name)
     reason = f"only Rasa's NLU data {where} is read; to read another file, give it by name"
     folder.note_skipped(read, reason)
     return nlu

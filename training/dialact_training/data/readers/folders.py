@@ -13,8 +13,9 @@ Files = dict[PurePosixPath, Source]  # by path within the folder
 
 MAX_ZIP_BYTES = 200_000_000  # unpacked
 MAX_ZIP_FILES = 50_000
+RASA_CONFIGS = ("config.yml", "config.yaml")
 _SHOWN_NAMES = 20
-_RASA_PROJECT = {"config.yml", "domain.yml", "domain", "tests", "endpoints.yml"}
+_RASA_PROJECT = {*RASA_CONFIGS, "domain.yml", "domain", "tests", "endpoints.yml"}
 _SPLITS = {
     **dict.fromkeys(("test", "tests", "testing"), "test"),
     **dict.fromkeys(("dev", "val", "valid", "validation"), "dev"),
@@ -39,6 +40,11 @@ class Folder:
                 if "data" in tops and tops & _RASA_PROJECT:
                     return {n: self.files[n] for n, parts in below.items() if parts[0] == "data"}
         return None
+
+    def rasa_config(self) -> Files:
+        """The `config.yml` that is nearest to the folder's root, if there is one."""
+        found = [name for name in self.files if name.name in RASA_CONFIGS and len(name.parts) <= 2]
+        return {name: self.files[name] for name in sorted(found, key=lambda n: len(n.parts))[:1]}
 
     def note_skipped(self, read: Iterable[PurePosixPath], reason: str) -> None:
         """Name what was not read: a folder if none of its files was, else the file."""

@@ -140,12 +140,17 @@ def dataset_of(
     lines: Sequence[Labelled],
     listed: Iterable[Listed] = (),
     kinds: Mapping[str, SlotKind] | None = None,
+    unmarked: Iterable[str] = (),
 ) -> Dataset:
-    """One source's data. `listed` and `kinds` are by entity, and an entity's roles share them."""
+    """One source's data. `listed` and `kinds` are by entity, and an entity's roles share them.
+
+    `unmarked` are entities that are slots even if no line marks them.
+    """
     phrases: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for entity, value, phrase in listed:
         phrases[entity][value].add(fold(phrase))
-    slots = sorted({(mark.slot, mark.entity) for line in lines for mark in line.marks or ()})
+    marked = {(mark.slot, mark.entity) for line in lines for mark in line.marks or ()}
+    slots = sorted(marked | {(entity, entity) for entity in unmarked})
     ontology: Ontology = {
         slot: {
             value: tuple(sorted(synonyms - {fold(value)}))

@@ -104,6 +104,7 @@ def holds_no_work(path: Path) -> bool:
     try:
         table = Table(Source(path))
         unmarked = not any(row.cell("checked").strip() for row in table.rows())
+        table.source.check()  # a row that cannot be read may be checked
     except DataError:
         return False
     return is_review(table) and table.has("checked") and unmarked

@@ -5,7 +5,7 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from dialact_training.data.readers.labels import (
     turn_of_text,
 )
 from dialact_training.data.readers.markup import read_markup
+from dialact_training.data.readers.misquoting import Layout, RawRow, misquoted
 from dialact_training.data.readers.source import (
     LABEL_NAMES,
     TEXT_NAMES,
@@ -105,7 +106,7 @@ def _position(source: Source, header: _Header, column: _Wanted) -> int:
     return first
 
 
-def _rows(source: Source, text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
+def _rows(source: Source, text: str, header: _Header) -> Iterator[RawRow]:
     """The rows below the header that hold anything, each with its first line."""
     lines = io.StringIO(text).readlines()[header.line :]
     read = partial(csv.reader, lines, delimiter=header.separator, skipinitialspace=True)
@@ -120,19 +121,19 @@ def _rows(source: Source, text: str, header: _Header) -> Iterator[tuple[int, lis
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
-                yield number, cells
+                yield RawRow(number, cells, lines[number - header.line - 1 : reader.line_num])
             number = header.line + reader.line_num + 1
     except csv.Error as error:
         source.fail(number, f'{error}; close each quote, and write a quote within quotes as ""')
 
 
-def _spellings(path: Path, labels: Sequence[str]) -> dict[str, str]:
-    """Each label's commonest spelling, among those that differ only in case."""
+def _spellings(path: Path, what: str, names: Sequence[str]) -> dict[str, str]:
+    """Each name's commonest spelling, among those that differ only in case."""
     commonest, spellings = {NULL: NULL}, {}
-    for label, _ in Counter(labels).most_common():
-        spellings[label] = usual = commonest.setdefault(label.casefold(), label)
-        if label != usual:
-            log.warning("%s: reading the label %r as %r", path, label, usual)
+    for name, _ in Counter(names).most_common():
+        spellings[name] = usual = commonest.setdefault(tidy(name).casefold(), name)
+        if name != usual:
+            log.warning("%s: reading the %s %r as %r", path, what, name, usual)
     return spellings
 
 
@@ -153,33 +154,63 @@ class Table:
         if self._text_at == self._label_at:
             source.fail(header.line, "the text and the label must be different columns")
         self._names = [name_key(name) for name in header.cells]
+        self._width = max(at for at, name in enumerate(header.cells, 1) if name.strip())
 
     def has(self, column: str) -> bool:
         return name_key(column) in self._names
 
-    def rows(self) -> Iterator[Row]:
-        """The rows that hold anything. One with too many cells becomes a complaint."""
-        names, header = self._names, self._header
-        width = max(position for position, name in enumerate(header.cells, 1) if name.strip())
-        for number, cells in _rows(self.source, self._text, header):
-            cells += [""] * (width - len(cells))
-            if all(name_key(cells[at]) == names[at] for at in (self._label_at, self._text_at)):
-                continue  # the header again, where files were joined
-            if any(cell.strip() for cell in cells[width:]):
-                self.source.complain(
-                    number,
+    @cached_property
+    def _raw_rows(self) -> list[RawRow]:
+        """Without the header's repeats, which stand where files were joined."""
+        names, rows = self._names, list(_rows(self.source, self._text, self._header))
+        for row in rows:
+            row.cells.extend([""] * (self._width - len(row.cells)))
+        wanted = (self._label_at, self._text_at)
+        return [r for r in rows if any(name_key(r.cells[at]) != names[at] for at in wanted)]
+
+    @cached_property
+    def _faults(self) -> dict[int, str]:
+        """What is wrong with a row's cells, by its line."""
+        separator, width, faults = self._header.separator, self._width, {}
+        layout = Layout(separator, width, self._text_at, self._label_at)
+        for line, message, sure in misquoted(self._raw_rows, layout):
+            if sure:
+                faults[line] = message
+            else:
+                self.source.note(line, message)
+        for row in self._raw_rows:
+            if any(cell.strip() for cell in row.cells[width:]):
+                faults[row.line] = (
                     f"the row has more than the header's {width} cells; "
-                    f"put text that holds {header.separator!r} in double quotes",
+                    f"put text that holds {separator!r} in double quotes"
                 )
+        return faults
+
+    def rows(self) -> Iterator[Row]:
+        """The rows that hold anything. One whose cells cannot be trusted becomes a complaint."""
+        for number, cells, _ in self._raw_rows:
+            if fault := self._faults.get(number):
+                self.source.complain(number, fault)
             else:
                 text, label = cells[self._text_at], tidy(cells[self._label_at])
-                yield Row(number, text, label, dict(zip(names, cells, strict=False)))
+                yield Row(number, text, label, dict(zip(self._names, cells, strict=False)))
 
     def dataset(self, lines: Sequence[Labelled]) -> Dataset:
-        """Report the bad rows, or else make the data, with one spelling for each label."""
+        """Report the bad rows, or else make the data, with one spelling for each label and slot."""
         self.source.check()
-        usual = _spellings(self.source.path, [line.act for line in lines])
-        return dataset_of([line._replace(act=usual[line.act]) for line in lines])
+        path, marks = self.source.path, [mark for line in lines for mark in line.marks or ()]
+        acts = _spellings(path, "label", [line.act for line in lines])
+        slots = _spellings(path, "slot", [mark.entity for mark in marks])
+        roles = _spellings(path, "role", [mark.role for mark in marks if mark.role])
+
+        def respelled(line: Labelled) -> Labelled:
+            marks = line.marks and [
+                mark._replace(entity=slots[mark.entity], role=mark.role and roles[mark.role])
+                for mark in line.marks
+            ]
+            return line._replace(act=acts[line.act], marks=marks)
+
+        return dataset_of(list(map(respelled, lines)))
 
 
 def labelled_of(source: Source, row: Row, system_act: str | None = None) -> Labelled:

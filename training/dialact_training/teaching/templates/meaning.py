@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dialact.acts import DONTCARE, NULL, Item, in_order, read_semantics, value_act, with_act
 from dialact.errors import DataError
 from dialact_training.data.dataset import Span
-from dialact_training.teaching.templates.values import Value
+from dialact_training.teaching.templates.values import RANGE, Value
 
 PLACEHOLDER = re.compile(r"\{\s*([^{}\s]+)\s*\}")
 
@@ -33,6 +33,8 @@ class Meaning:
             self.act = semantics.strip()
             if not self.act or PLACEHOLDER.search(self.act):
                 raise DataError("its semantics must be an act's name, or as in inform(food={food})")
+            if self.act != NULL and (unnamed := next(filter(RANGE.fullmatch, slots), None)):
+                raise DataError(f"{{{unnamed}}} needs a slot, as in {{{unnamed}:count}}")
             act = value_act(self.act)
             self._items = [Item(act, slots[name], number_of[name]) for name in slots]
             self._items = self._items if self.act != NULL else []

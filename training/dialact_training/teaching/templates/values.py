@@ -13,7 +13,7 @@ from dialact_training.teaching.mishearing.sounds import rare_words
 from dialact_training.teaching.templates.wordings import Dealer
 from dialact_training.teaching.typed_values import draw_value, guess_language
 
-_RANGE = re.compile(r"(\d{1,9})\.\.(\d{1,9})(?:,([1-9]\d{0,8}))?")
+RANGE = re.compile(r"(\d{1,9})\.\.(\d{1,9})(?:,([1-9]\d{0,8}))?")
 _TRIES = 10  # to find a value that the sentence does not have yet
 _KNOWN_SHARE = 0.25  # of a typed slot's values, which are taken from the data if it has any
 _NAME_SHARE = 0.7
@@ -83,7 +83,7 @@ class Values:
             )
 
     def has(self, source: str) -> bool:
-        if numbers := _RANGE.fullmatch(source):
+        if numbers := RANGE.fullmatch(source):
             return int(numbers[1]) <= int(numbers[2])
         slot = self.slot_of(source)
         if self._known.get(slot):
@@ -101,7 +101,7 @@ class Values:
 
     def _draw(self, source: str) -> Value:
         chance = self._dealer.chance
-        if numbers := _RANGE.fullmatch(source):
+        if numbers := RANGE.fullmatch(source):
             first, last, step = map(int, numbers.groups("1"))
             return Value(str(chance.randrange(first, last + 1, step)))
         slot = self.slot_of(source)

@@ -18,7 +18,7 @@ MAX_CHARACTERS = 20_000  # of one template or rule; hassil's time is quadratic i
 MAX_PIECES = 500  # words, gaps and placeholders in one wording
 MAX_DEPTH = 40  # of brackets and rules within each other
 _MANY = 1e9
-_BRACKET = re.compile(r"\\.|([][(){}<>])")
+_SYNTAX = re.compile(r"\\.|([][(){}<>|;])")
 _CLOSER = dict(zip("([{<", ")]}>", strict=True))
 
 
@@ -54,18 +54,26 @@ class Dealer:
 
 
 def _check_brackets(text: str) -> None:
-    """hassil refuses these mistakes too, but does not say where they are."""
+    """hassil fails on these mistakes too, but does not say where they are."""
     opened: list[re.Match[str]] = []
-    for bracket in (each for each in _BRACKET.finditer(text) if each[1]):
+    separators: dict[int, str] = {}  # of each group, by where it opens
+    for bracket in (each for each in _SYNTAX.finditer(text) if each[1]):
         place = f"at character {bracket.start() + 1}"
-        if bracket[1] in _CLOSER:
+        if bracket[1] in "|;":
+            if separators.setdefault(opened[-1].end() if opened else 0, bracket[1]) != bracket[1]:
+                raise DataError(
+                    f"`|` and `;` meet in one group {place}; add brackets, as in ((a|b);c)"
+                )
+        elif bracket[1] in _CLOSER:
             opened.append(bracket)
             if len(opened) > MAX_DEPTH:
                 raise DataError(f"brackets are nested more than {MAX_DEPTH} deep {place}")
         elif not opened or _CLOSER[opened[-1][1]] != bracket[1]:
             raise DataError(f"the `{bracket[1]}` {place} closes nothing; as text, put `\\` first")
-        elif not text[opened.pop().end() : bracket.start()].strip():
-            raise DataError(f"the brackets that close {place} are empty")
+        else:
+            within = text[opened.pop().end() : bracket.start()]
+            if not (within if bracket[1] in ")]" else within.strip()):  # `[ ]` is an optional space
+                raise DataError(f"the brackets that close {place} are empty")
     if opened:
         raise DataError(f"the `{opened[-1][1]}` at character {opened[-1].end()} is not closed")
 

@@ -3,10 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from dialact.slots.kinds import PatternKind, SlotKind
+from msgspec.structs import replace
+
+from dialact.slots.kinds import PatternKind, SlotKind, split_language_tag
 from dialact_training.data.dataset import Dataset
 from dialact_training.data.readers.labels import Labelled, Listed, Mark, dataset_of, fold, given
 from dialact_training.data.readers.patterns import misfit
+from dialact_training.data.readers.rasa.config import Config
 from dialact_training.data.readers.source import log
 
 Phrases = dict[str, set[str]]  # by entity
@@ -16,6 +19,7 @@ class Nlu:
     """The contents of any number of files, which Rasa takes as one set."""
 
     def __init__(self) -> None:
+        self.config: Config | None = None  # the project's, if the files are in one
         self.examples: list[Labelled] = []
         self.synonyms: dict[str, list[str]] = defaultdict(list)  # by value
         self.lookups: dict[str, list[str]] = defaultdict(list)
@@ -30,7 +34,12 @@ class Nlu:
             lines.append(line._replace(marks=marks or None))
             for mark in marks:
                 annotated[mark.entity].add(line.text[mark.start : mark.end].strip())
-        return dataset_of(lines, self._listed(values, annotated), self._patterns(annotated))
+        data = dataset_of(lines, self._listed(values, annotated), self._patterns(annotated))
+        language, settings = self.config or Config()
+        spoken, region = split_language_tag(language or "")
+        dotted = tuple(sorted(entity for entity in annotated if "." in entity))
+        settings = replace(settings, dotted_entities=dotted)
+        return replace(data, language=spoken or None, region=region, rasa=settings)
 
     def _listed(self, values: "_Values", annotated: Phrases) -> Iterator[Listed]:
         entities = defaultdict(set)  # by value
@@ -71,6 +80,7 @@ def pooled(sources: Sequence[Nlu]) -> list[Dataset]:
     """Lists reach the entities of other sources. A source of acts alone is kept apart."""
     pool, apart = Nlu(), []
     for nlu in sources:
+        pool.config = pool.config or nlu.config
         if nlu.examples and not any(line.marks for line in nlu.examples):
             apart.append(dataset_of(nlu.examples))
         else:
