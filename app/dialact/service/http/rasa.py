@@ -1,6 +1,7 @@
 """A result in the form of Rasa's `POST /model/parse`, which its dialogue manager can call."""
 
 import re
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from msgspec import Meta, Raw, Struct
@@ -9,10 +10,13 @@ from dialact.acts import NULL
 from dialact.errors import TurnError
 from dialact.input.request import MAX_TEXT_CHARACTERS, decode
 from dialact.input.tokens import words_of
-from dialact.result import ModelCard, Resolved, Result, ScoredItem
+from dialact.rasa_settings import RasaSettings
+from dialact.result import ModelCard, Result, ScoredItem
 
 _FALLBACK = "nlu_fallback"
 _SHORTHAND = re.compile(r"\s*+/(?P<intent>[^{@]++)(?:@(?P<sure>\d*\.?\d+))?(?P<entities>\{.+\})?")
+_NAME = re.compile(r"[\w.+-]+")
+_NO_SETTINGS = RasaSettings()
 
 
 class ParseRequest(Struct):
@@ -36,7 +40,9 @@ class RasaEntity(Struct, omit_defaults=True, gc=False):
     extractor: str
     role: str | None = None
     confidence_entity: float | None = None
-    additional_info: Resolved | None = None
+    additional_info: Any = None  # `resolved`, or Duckling's `value`
+    text: str | None = None  # only Duckling's entities have this, and `confidence`
+    confidence: float | None = None
 
 
 class RasaParse(Struct, omit_defaults=True, gc=False):
@@ -50,37 +56,43 @@ class RasaParse(Struct, omit_defaults=True, gc=False):
     items: tuple[ScoredItem, ...] = ()
 
 
-def parse_of(text: str, result: Result, card: ModelCard) -> RasaParse:
+def parse_of(
+    text: str, result: Result, card: ModelCard, settings: RasaSettings = _NO_SETTINGS
+) -> RasaParse:
     shares: dict[str, float] = {}  # `faq/hours` and `faq/prices` are both the intent `faq`
     for ranked in result.ranking:
         if ranked.act != NULL:
             intent = ranked.act.partition("/")[0]
             prob = float(result.accepted) if ranked.prob is None else ranked.prob
             shares[intent] = min(shares.get(intent, 0.0) + prob, 1.0)
-    ranking = [RasaIntent(*share) for share in shares.items()]
+    ranking = sorted(map(RasaIntent, shares, shares.values()), key=lambda each: -each.confidence)
     # Rasa fills its slots from any entity, whatever the intent. So it gets none from a turn that
     # is not accepted, and none that the caller denied.
     entities = []
     if result.accepted:
         entities = [
-            _entity(item, item.slot, text, card)
+            _entity(item, item.slot, text, card, settings)
             for item in result.items
             if item.slot and item.value is not None and item.act != "deny"
         ]
         entities.sort(key=lambda entity: entity.start)
+        name = result.act.partition("/")[0]
+        chosen = RasaIntent(name, shares.get(name, 1.0))
     else:
-        ranking.insert(0, RasaIntent(_FALLBACK, card.thresholds["accept"] or 0.0))
+        ranking.insert(0, chosen := RasaIntent(_FALLBACK, card.thresholds["accept"] or 0.0))
     selector = _response_selector(result) if "/" in result.act else None
-    return RasaParse(text, ranking[0], ranking, entities, selector, result.items)
+    return RasaParse(text, chosen, ranking, entities, selector, result.items)
 
 
-def _entity(item: ScoredItem, slot: str, text: str, card: ModelCard) -> RasaEntity:
+def _entity(
+    item: ScoredItem, slot: str, text: str, card: ModelCard, settings: RasaSettings
+) -> RasaEntity:
     value: object = item.resolved.value if item.resolved else item.value
     if card.slot_kinds.get(slot) == "text" and " ".join(words_of(item.text or "")) == value:
         value = item.text  # a name keeps its capitals, unless it was a synonym
-    name, _, role = slot.partition(".")
+    name, role = settings.entity_and_role(slot)
     start, end = item.start or 0, len(text) if item.end is None else item.end
-    return RasaEntity(name, start, end, value, "dialact", role or None, item.prob, item.resolved)
+    return RasaEntity(name, start, end, value, "dialact", role, item.prob, item.resolved)
 
 
 def _response_selector(result: Result) -> dict[str, Any]:
@@ -95,12 +107,20 @@ def _response_selector(result: Result) -> dict[str, Any]:
     return {"all_retrieval_intents": [intent], intent: {"response": response, "ranking": ranking}}
 
 
-def read_shorthand(text: str) -> RasaParse | None:
-    """The parse that `/intent@0.9{"entity": "value"}` spells out, as Rasa's buttons send it."""
+def read_shorthand(text: str, acts: Sequence[str] = ()) -> RasaParse | None:
+    """The parse that `/intent@0.9{"entity": "value"}` spells out, as Rasa's buttons send it.
+
+    Rasa takes the text for a sentence unless its domain has that intent. A domain also has
+    intents without examples, so here any plain name counts, as well as the model's `acts`.
+    """
     text = text.strip()
     if not (match := _SHORTHAND.match(text)):
         return None
-    intent = RasaIntent(match["intent"].strip(), min(float(match["sure"] or 1), 1.0))
+    name, rest = match["intent"].strip(), text[match.end() :]
+    is_plain = _NAME.fullmatch(name) and not rest.startswith("@")  # unlike "/etc is full"
+    if not (is_plain or any(name in (act, act.partition("/")[0]) for act in acts)):
+        return None
+    intent = RasaIntent(name, min(float(match["sure"] or 1), 1.0))
     try:
         # Values stay as they were written, so that whatever can be read can be sent back.
         given = decode(match["entities"] or "{}", dict[str, Raw])
