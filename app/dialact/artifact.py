@@ -20,6 +20,7 @@ from dialact.decision import Thresholds
 from dialact.errors import ModelError
 from dialact.migration import migrate
 from dialact.polarity import Polarity
+from dialact.rasa_settings import RasaSettings
 from dialact.scorers import AnyScorer
 
 FORMAT = 3
@@ -46,7 +47,7 @@ class Artifact(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     known_words: tuple[str, ...] = ()
     known_context: tuple[str, ...] = ()
     examples: tuple[dict[str, Any], ...] = ()  # requests for the try-it page
-    rasa_dimensions: tuple[str, ...] = ()  # those that a Rasa project asks of Duckling
+    rasa: RasaSettings = RasaSettings()
     provenance: dict[str, Any] = {}
 
     def __post_init__(self) -> None:

@@ -52,7 +52,7 @@ class Classifier:
         if threshold is not None and not 0 <= threshold <= 1:
             raise ModelError(f"the threshold is a probability from 0 to 1, not {threshold}")
         self.model = ModelId(artifact.name, version)
-        self.rasa_dimensions = artifact.rasa_dimensions
+        self.rasa_settings = artifact.rasa
         self._artifact = artifact
         self._scorer = artifact.scorer
         self._thresholds = artifact.thresholds

@@ -98,7 +98,7 @@ def train(
         known_words=_known_words(data),
         known_context=tuple(sorted({name for e in data.train for name in context_names(e.turn)})),
         examples=examples or template_examples(recipe.templates, own, recipe.expansion_rules),
-        rasa_dimensions=own.rasa_dimensions,
+        rasa=own.rasa,
         provenance=provenance,
     )
     return Trained(artifact, held_out, data)

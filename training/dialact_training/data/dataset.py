@@ -56,7 +56,6 @@ class Dataset(Struct, frozen=True, dict=True):
     teacher: "Teacher | None" = None
     region: str | None = None  # "US" of "en-US"
     options: dict[str, TypeOptions] = {}  # of the typed slots for which the recipe gives any
-    rasa_dimensions: tuple[str, ...] = ()  # those that a Rasa project asks of Duckling
     rasa: RasaSettings = RasaSettings()
 
     @cached_property

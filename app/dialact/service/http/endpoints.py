@@ -52,10 +52,12 @@ def api_routes(
         if call.query:
             parameters(call.query, "token")
         text, loaded = decode(call.body, rasa.ParseRequest).text, model.loaded
-        if shorthand := rasa.read_shorthand(text):
+        if shorthand := rasa.read_shorthand(text, loaded.card.acts):
             return Reply(encode(shorthand))
         result, _ = await answerer.classify(loaded, call, lambda _: Request(text))
-        return Reply(encode(rasa.parse_of(text, result, loaded.card)))
+        return Reply(
+            encode(rasa.parse_of(text, result, loaded.card, loaded.classifier.rasa_settings))
+        )
 
     async def reload(call: Call) -> Reply:
         _check_token(call, token)
