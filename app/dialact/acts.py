@@ -11,6 +11,7 @@ from dialact.memo import Memo
 
 NULL = "null"
 INFORM = "inform"
+DENY = "deny"
 DONTCARE = "dontcare"
 
 

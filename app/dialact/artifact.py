@@ -19,9 +19,10 @@ import dialact_models
 from dialact.decision import Thresholds
 from dialact.errors import ModelError
 from dialact.migration import migrate
-from dialact.polarity import Polarity
 from dialact.rasa_settings import RasaSettings
 from dialact.scorers import AnyScorer
+from dialact.speech import Speech
+from dialact.speech.polarity import Polarity
 
 FORMAT = 3
 SUFFIX = ".dialact"
@@ -42,6 +43,7 @@ class Artifact(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     scorer: AnyScorer | None = None
     grammar: dict[str, str] = {}  # its source files, by name
     thresholds: Thresholds = Thresholds()
+    speech: Speech | None = None
     polarity: Polarity | None = None
     spellings: dict[str, str] = {}
     known_words: tuple[str, ...] = ()
@@ -83,7 +85,10 @@ def pack(artifact: Artifact) -> bytes:
         members[name] = buffer.getvalue()
         return name
 
-    members[_MANIFEST] = msgspec.json.encode(artifact, enc_hook=store)
+    # Only the speech has sets, whose order would differ from one process to the next.
+    speech = msgspec.json.encode(artifact.speech, enc_hook=store, order="deterministic")
+    fields = msgspec.structs.asdict(artifact) | {"speech": msgspec.Raw(speech)}
+    members[_MANIFEST] = msgspec.json.encode(fields, enc_hook=store)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, content in members.items():

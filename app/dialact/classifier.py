@@ -19,7 +19,17 @@ from dialact.input.request import Request, convert
 from dialact.input.spellings import Spellings
 from dialact.input.tokens import words_of
 from dialact.input.turn import Hypothesis, Turn
-from dialact.result import Evidence, Explanation, ModelCard, ModelId, Result, Verdict, WeightedText
+from dialact.readings.reader import Reader
+from dialact.result import (
+    Evidence,
+    Explanation,
+    ModelCard,
+    ModelId,
+    Result,
+    Skipped,
+    Verdict,
+    WeightedText,
+)
 from dialact.rules import RuleMatch, Rules
 from dialact.scorers import Scores
 from dialact.scorers.base import Floats
@@ -67,7 +77,8 @@ class Classifier:
         self._known_context = frozenset(artifact.known_context)
         self._rules = Rules(artifact.grammar, split) if artifact.grammar else None
         # The scorer's acts come first, so that they keep their positions.
-        self.acts = self._scorer.acts if self._scorer else ()
+        self._reader = Reader(self._scorer, artifact.speech) if self._scorer else None
+        self.acts = self._reader.acts if self._reader else ()
         if self._rules:
             self.acts += tuple(sorted({NULL, *self._rules.acts} - {*self.acts}))
         self.classify(text="warm up")  # builds the lazy tables now, not on the first request
@@ -141,7 +152,7 @@ class Classifier:
     def classify_turn(self, turn: Turn, *, explain: bool = False) -> Result:
         """Classify a turn that is already validated."""
         turn = self._spellings.apply(cut_turn(turn) if self._cuts_symbols else turn)
-        scores = self._scorer.score(turn) if self._scorer else None
+        scores = self._reader.read(turn) if self._reader else None
         words = turn.words
         known = self._known_share(turn, scores)
         match = ask_rules(self._rules, turn, scores, known, self._thresholds)
@@ -196,7 +207,7 @@ class Classifier:
         least = self._thresholds.support
         if not (least and turn.context.system_act and self._scorer and scores):
             return True
-        if any(item.text for item in scores.items):
+        if scores.signs or any(item.text for item in scores.items):
             return True
         frame = scores.acts.argmax() if scores.frame is None else scores.frame
         for hypothesis in turn.hypotheses[:_SUPPORTING]:
@@ -215,8 +226,9 @@ class Classifier:
         self, turn: Turn, answer: Answer, match: RuleMatch | None, scores: Scores | None
     ) -> Explanation:
         evidence: tuple[Evidence, ...] = ()
-        if self._scorer and answer.source == "model":
-            evidence = self._scorer.explain(turn, self.acts.index(answer.ranking[0].act))
+        skipped: tuple[Skipped, ...] = ()
+        if self._reader and answer.source == "model":
+            evidence, skipped = self._reader.explain(turn)
         network = None
         if turn.network is not None:
             network = tuple(
@@ -229,7 +241,7 @@ class Classifier:
             unknown_words=tuple(self.unknown_words(turn.words)),
             unknown_context=tuple(self.unknown_context(turn)),
             sent=turn.hypotheses[0].said(),
-            skipped=scores.skipped if scores else (),
+            skipped=skipped,
             hypotheses=tuple(WeightedText(" ".join(h.words), h.prob) for h in turn.hypotheses),
             network=network,
         )

@@ -93,6 +93,7 @@ def train(
     artifact = Artifact(
         **common,
         scorer=fitted.scorer,
+        speech=data.speech,
         polarity=polarity,
         thresholds=_thresholds(recipe, data, fitted, rules),
         known_words=_known_words(data),

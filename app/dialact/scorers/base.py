@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dialact.input.tokens import Words
 from dialact.input.turn import Turn
-from dialact.result import Evidence, Parse, Problem, ScoredItem, Skipped, Term, Verdict
+from dialact.result import Evidence, Parse, Problem, ScoredItem, Term, Verdict
 
 Floats = NDArray[np.float64]
 
@@ -25,7 +25,6 @@ class Scores(Struct, frozen=True, gc=False):
     frame: int | None = None  # the answer without its values, among `frame_probs`
     problem: Problem | None = None  # the words behind `refusal`
     further_acts: tuple[str, ...] = ()  # of any requests after the first
-    skipped: tuple[Skipped, ...] = ()
     out_of_scope: float | None = None  # its log odds, if the model learned them
     asked: Words | None = None  # the words that carried the act, if not all of the turn's did
     signs: Mapping[str, float] = {}  # what the speech layer noticed that bears on certainty
@@ -48,12 +47,30 @@ class Scorer(Struct, tag_field="kind", dict=True, eq=False, forbid_unknown_field
     def score(self, turn: Turn) -> Scores:
         raise NotImplementedError
 
+    # A scorer of acts alone has one frame for each act and no values, which the next few say.
+
+    @property
+    def frame_acts(self) -> tuple[str, ...]:
+        """The act of each frame. A frame is a reading without its values."""
+        return self.acts
+
+    def score_frames(self, turn: Turn) -> Scores:
+        """The first half of `score`, whose `acts` are the probabilities of the frames."""
+        return self.score(turn)
+
+    def score_values(self, turn: Turn, frames: Scores) -> Scores:
+        """The second half. `frames` may come from other words, such as another clause's."""
+        return frames
+
+    def explain_values(self, turn: Turn, frames: Scores) -> tuple[Evidence, ...]:
+        return ()
+
     def frame_probs(self, turn: Turn) -> Floats:
         """The probabilities of what a turn means apart from its values: here, of its acts."""
         return self.score(turn).acts
 
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
-        """The evidence for `acts[act]`, then for each of its items or from each member."""
+        """The evidence for `acts[act]`, then for its items without values or from each member."""
         raise NotImplementedError
 
     def feature_sets(self) -> tuple[str, ...]:

@@ -1,9 +1,10 @@
 """A model of whole readings: one scorer gives the frame, and mentions give the values."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
+from msgspec import field
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
@@ -59,7 +60,8 @@ class ValueModel:
         if (bias := self._biases.get(key)) is None:
             if len(self._biases) >= _MOST_BIASES:
                 self._biases.clear()
-            bias = self._biases[key] = self.spans.bias(turn_features(frame, turn))
+            bias = self.spans.bias(turn_features(frame, turn)) + self.spans.pairing(frame.act)
+            self._biases[key] = bias
         return bias
 
     def hear(
@@ -81,6 +83,17 @@ class ValueModel:
             each.choices = choices_of(claims, [c.log_odds + shift.item(c.role) for c in claims])
         return claims
 
+    def factors(self, claim: Claim, frame: Frame, turn: Turn) -> Iterator[tuple[str, float, float]]:
+        """The (feature, value, weight) factors of the log odds that `read` gave a claim."""
+        assert claim.sentence
+        place = claim.sentence, claim.start, claim.end, claim.role
+        yield from self.spans.factors(*place, turn_features(frame, turn))
+        yield (
+            "a slot that no example of the act has",
+            1.0,
+            self.spans.pairing(frame.act).item(claim.role),
+        )
+
 
 class MentionScorer(Scorer, tag="mentions"):
     """Mostly the frame comes first, and the values are read knowing it.
@@ -89,14 +102,18 @@ class MentionScorer(Scorer, tag="mentions"):
     """
 
     framer: ActScorer
-    frames: tuple[Frame, ...]  # one for each of the framer's outputs
+    frames: tuple[Frame, ...]  # one for each of the framer's outputs, then any for `answers`
     slot_lists: Slots
     spans: SpanWeights | None = None  # None if no turn was labelled with a value
     hearing: WeightTable | None = None  # a column for each slot
+    # For each slot, the frame of a turn that only answers a request for it. Such a turn is known
+    # by its form and not by its topic, so the frame may be one that the framer has no output for.
+    answers: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         kinds = self.slot_lists.kinds
-        if len(self.frames) != len(self.framer.acts):
+        answerable = all(0 <= frame < len(self.frames) for frame in self.answers.values())
+        if len(self.frames) < len(self.framer.acts) or not answerable:
             raise ValueError("the frames do not match their scorer")
         if sorted({frame.act for frame in self.frames}) != sorted(self.acts):
             raise ValueError("the frames do not match the acts")
@@ -147,10 +164,45 @@ class MentionScorer(Scorer, tag="mentions"):
     def _frame(
         self, turn: Turn, sentences: Sequence[Sentence], heard: list[Heard] | None
     ) -> Scores:
+        if isinstance(self.framer, FrameScorer):
+            evidence = self._values.hearing.evidence(heard) if heard and self._values else None
+            return self.padded(self.framer.score(self._masker.mask(turn, sentences), evidence))
+        return self.padded(self.framer.score(turn))
+
+    def padded(self, framed: Scores) -> Scores:
+        """The framer's scores, with a probability of 0 for each frame that it has no output for."""
+        if len(framed.acts) == len(self.frames):
+            return framed
+        probs = np.zeros(len(self.frames))
+        probs[: len(framed.acts)] = framed.acts
+        return replace(framed, acts=probs)
+
+    @cached_property
+    def frame_acts(self) -> tuple[str, ...]:
+        return tuple(frame.act for frame in self.frames)
+
+    def score_frames(self, turn: Turn) -> Scores:
         if not isinstance(self.framer, FrameScorer):
-            return self.framer.score(turn)
-        evidence = self._values.hearing.evidence(heard) if heard and self._values else None
-        return self.framer.score(self._masker.mask(turn, sentences), evidence)
+            return self._frame(turn, (), None)
+        sentences = read_sentences(self.slot_lists, turn)
+        return self._frame(turn, sentences, self.heard_first(turn, sentences))
+
+    def score_values(self, turn: Turn, frames: Scores) -> Scores:
+        sentences = read_sentences(self.slot_lists, turn)
+        return self.decode(turn, sentences, self.heard_first(turn, sentences), frames)[0]
+
+    def asked_slots(self, turn: Turn) -> list[str]:
+        """The slots of `answers` that the system has just asked for."""
+        asked = [i.slot or "" for i in turn.context.system_act if i.act == "request"]
+        return [slot for slot in self.answers if slot.lower() in asked] if asked else []
+
+    def answer_frames(self, turn: Turn) -> Scores | None:
+        """The frames' probabilities for a turn that is known only to give values."""
+        if not self.answers:
+            return None
+        probs = np.zeros(len(self.frames))
+        probs[self.answers[next(iter(self.asked_slots(turn) or self.answers))]] = 1
+        return Scores(probs)
 
     def frame_probs(self, turn: Turn) -> Floats:
         masks = isinstance(self.framer, FrameScorer)
@@ -191,42 +243,35 @@ class MentionScorer(Scorer, tag="mentions"):
             elif heard:
                 claims = values.hearing.claims(heard, valued)
         found = self._composer.answer(weighed, claims, sentences[0], pooled=heard is not None)
-        complete = found.complete and not self._is_negated(found, sentences[0])
         meaning = self._meanings[found.frame.act, found.frame.items]
-        refusal: Verdict | None = None if complete else "incomplete"
+        refusal: Verdict | None = None if found.complete else "incomplete"
         scores = Scores(acts, found.items, found.parses, found.values_prob, refusal, meaning)
         scores = replace(scores, out_of_scope=framed.out_of_scope)
         return account(scores, self.slot_lists, sentences[0], turn), found, heard
 
-    def _is_negated(self, found: Answer, best: Sentence) -> bool:
-        """Whether a value is given as wanted after a "not" that training never taught."""
-        negated = self.slot_lists.negations(best.words) if found.claims else None
-        return bool(negated) and any(
-            claim.sentence is best and claim.start in (negated or ()) and item.act != "deny"
-            for item, claim in found.claims.items()
-        )
-
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
-        """The evidence for the frame, then for each value: its log odds against no value."""
         sentences, values = read_sentences(self.slot_lists, turn), self._values
-        first = self.heard_first(turn, sentences)
-        _, found, heard = self.decode(turn, sentences, first, self._frame(turn, sentences, first))
-        frame = self.frames.index(found.frame)
-        if isinstance(self.framer, FrameScorer):
-            told = values.hearing.evidence(first) if first and values else None
-            evidence = [*self.framer.explain(self._masker.mask(turn, sentences), frame, told)]
-        else:
-            evidence = [*self.framer.explain(turn, frame)]
+        heard = self.heard_first(turn, sentences)
+        probs = self._frame(turn, sentences, heard).acts
+        frame = int(np.where(self._act_of == act, probs, -1).argmax())
+        if frame >= len(self.framer.acts):
+            return ()
+        if not isinstance(self.framer, FrameScorer):
+            return self.framer.explain(turn, frame)
+        told = values.hearing.evidence(heard) if heard and values else None
+        return self.framer.explain(self._masker.mask(turn, sentences), frame, told)
+
+    def explain_values(self, turn: Turn, frames: Scores) -> tuple[Evidence, ...]:
+        """Each value's log odds against no value."""
+        sentences, values = read_sentences(self.slot_lists, turn), self._values
+        _, found, heard = self.decode(turn, sentences, self.heard_first(turn, sentences), frames)
+        evidence = []
         for item, claim in found.claims.items() if values else ():
             assert values
             if heard:
                 factors = values.hearing.factors(heard, claim, found.frame, turn)
             else:
-                assert claim.sentence
-                told_of_turn = turn_features(found.frame, turn)
-                factors = values.spans.factors(
-                    claim.sentence, claim.start, claim.end, claim.role, told_of_turn
-                )
+                factors = values.factors(claim, found.frame, turn)
             if claim.value is not None:
                 evidence.append(evidence_for(str(item), factors))
         return tuple(evidence)

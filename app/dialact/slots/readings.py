@@ -1,6 +1,6 @@
 """Joins frames and claims into whole readings, and picks the answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import inf
 from operator import itemgetter
 from typing import Annotated
@@ -182,6 +182,10 @@ class Composer:
 
         given = {reading.values[place][4]: claims[place] for place in reversed(reading.chosen)}
         items = [_scored(item, probs[item], given.get(item), best) for item in parses[0].items]
+        if len(reading.chosen) > len(given) and not pooled:
+            items += _counted_again(reading, claims, probs, best)
+        if len(items) > 1:
+            items.sort(key=spoken_order)
         frame_prob = 0.0
         for each in weighed:
             if each.frame.act == frame.act and each.frame.items == frame.items:
@@ -191,6 +195,24 @@ class Composer:
         )
         values_prob = prob / frame_prob if prob < frame_prob else 1.0
         return Answer(tuple(items), tuple(parses), frame, given, values_prob, complete)
+
+
+def spoken_order(item: ScoredItem) -> float:
+    """Items without words come first, and values that only a rival hypothesis has come last."""
+    return item.start if item.start is not None else inf if item.slot and item.value else -1
+
+
+def _counted_again(
+    reading: _Reading, claims: Sequence[Claim], probs: dict[Item, float], best: Sentence
+) -> Iterator[ScoredItem]:
+    """A number that is said again for something else: the last of "2 muffins and 2 lattes"."""
+    counted: dict[Item, set[tuple[str, ...]]] = {}
+    for place in reading.chosen:
+        claim, item = claims[place], reading.values[place][4]
+        things, thing = counted.setdefault(item, set()), best.words[claim.end : claim.end + 2]
+        if things and thing not in things and claim.resolved and claim.resolved.type == "number":
+            yield _scored(item, probs[item], claim, best)
+        things.add(thing)
 
 
 def _choose(found: dict[str, _Reading], probs: dict[Item, float], act: str, *, pooled: bool) -> str:

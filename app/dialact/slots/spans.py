@@ -42,8 +42,15 @@ LONGEST_SPAN = 24  # words
 LEAST_PROB = 0.008  # of a span in a role that is worth keeping
 _MOST_SCORE = np.float32(80)  # keeps exp finite in single precision
 _MOST_MENTION_ROWS = 2_000
-_IMPOSSIBLE = -1e4
+IMPOSSIBLE = -1e4
 _CACHE_BYTES = 12_000_000  # for the rows of words, and again for those of pairs
+
+
+class ActSlots(Struct, frozen=True, array_like=True):
+    """The slots that an act's examples have, and what a value of any other slot loses by that."""
+
+    slots: tuple[str, ...]
+    penalty: Annotated[float, Meta(ge=0, le=-IMPOSSIBLE)]
 
 
 class SpanWeights(Struct, dict=True, eq=False, forbid_unknown_fields=True):
@@ -53,6 +60,7 @@ class SpanWeights(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     classes: WordClasses | None
     of_words: WeightTable  # a column for each channel and column of `sharing`
     of_spans: WeightTable  # a column for each column of `sharing`
+    act_slots: dict[str, ActSlots] = {}  # an act that is not here takes any slot
 
     def __post_init__(self) -> None:
         columns = len(sharing(self.roles))
@@ -119,6 +127,12 @@ class SpanModel:
         bias: Singles = self._lengths + self.row(of_turn)
         return bias
 
+    def pairing(self, act: str) -> Singles:
+        """What each role's score gains, or rather loses, in a turn of that act."""
+        taken = self._weights.act_slots.get(act)
+        scores = [-taken.penalty if taken and r.slot not in taken.slots else 0 for r in self.roles]
+        return np.array(scores, np.float32)
+
     def _mention_row(self, mention: Mention, length: int) -> Singles:
         key = (*mention.listed, mention.exact, mention.nested, length > 1, *mention.typed)
         if (row := self._mention_rows.get(key)) is None:
@@ -153,7 +167,7 @@ class SpanModel:
 
         around = _windows(b"".join(rows), size, 2 * REACH + 1, len(CHANNELS), roles)
         parts = np.empty((size + longest, 4, roles), np.float32)
-        parts[size:] = _IMPOSSIBLE  # so that no span runs past the end
+        parts[size:] = IMPOSSIBLE  # so that no span runs past the end
         np.matmul(self._channel_kernel, around, parts[:size])
         scores: Singles = self._span_kernels[longest - 1] @ _windows(parts, size, longest, 4, roles)
         scores += bias[:longest]

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,8 @@ from dialact.acts import Item
 from dialact.input.turn import Turn
 from dialact.rasa_settings import RasaSettings
 from dialact.slots.kinds import SlotKind, TypeOptions
+from dialact.speech import Speech
+from dialact.speech.shipped import SHIPPED
 
 if TYPE_CHECKING:
     from dialact_training.teaching.teacher import Teacher
@@ -54,6 +57,8 @@ class Dataset(Struct, frozen=True, dict=True):
     language: str | None = None  # guessed from the turns if absent
     unlabelled: Sequence[Turn] = ()
     teacher: "Teacher | None" = None
+    speech: Speech | None = None  # once assembled, and if the data is of callers who speak
+    speech_folder: Path = SHIPPED  # other models stand in for these to measure them fairly
     region: str | None = None  # "US" of "en-US"
     options: dict[str, TypeOptions] = {}  # of the typed slots for which the recipe gives any
     rasa: RasaSettings = RasaSettings()

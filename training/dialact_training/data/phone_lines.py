@@ -74,6 +74,10 @@ def _comparable(values: Iterable[tuple[str, Value]]) -> list[str]:
     return sorted({f"{slot}={spelled(value)}" for slot, value in values})
 
 
+def without_markup(marked: str) -> str:
+    return _VALUE.sub(r"\1", marked)
+
+
 def _clause(tag: str, marked: str) -> LabelledClause:
     text, values, done = "", [], 0
     for found in _VALUE.finditer(marked):

@@ -2,15 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 
 from dialact.errors import DataError
 from dialact.input.tokens import words_of
-from dialact.polarity import Polarity
 from dialact_training.data.dataset import Dataset, Example
-from dialact_training.teaching.replies import replies
 from dialact_training.teaching.templates import Template, expand_templates
 from dialact_training.toml import read_toml
 
@@ -31,17 +28,12 @@ class Pack(Struct, frozen=True, forbid_unknown_fields=True):
         ]
 
 
-class Included(NamedTuple):
-    examples: list[Example]
-    polarity: Polarity | None  # for the artifact, with the replies
-
-
 def is_pack_file(name: str) -> bool:
     return name.lower().endswith(".toml")
 
 
-def included(include: Sequence[str], data: Dataset) -> Included:
-    """The examples of each pack. The replies come last, since they give way to all the others."""
+def included(include: Sequence[str], data: Dataset) -> list[Example]:
+    """The examples of each pack. The replies have none, as they are a part of the speech models."""
     examples: list[Example] = []
     for name in dict.fromkeys(include):
         if is_pack_file(name):
@@ -52,8 +44,4 @@ def included(include: Sequence[str], data: Dataset) -> Included:
                 raise DataError(f"{name}: {error}") from None
         elif name != REPLIES:
             raise DataError(f"cannot include {name!r}; give {REPLIES!r}, or a .toml file's path")
-    if REPLIES not in include:
-        return Included(examples, None)
-    text_slots = {slot for slot, kind in data.kinds.items() if kind == "text"}
-    made, polarity = replies([*data.train, *examples], text_slots)
-    return Included([*examples, *made], polarity)
+    return examples

@@ -25,31 +25,8 @@ _SWAPS_PER_EXAMPLE, _MOST_SWAPS = 8, 4_000
 _MOST_ODDITIES, _LEAST_ODDITIES, _ODDITIES_TIMES_EXAMPLES = 250, 40, 40_000
 _POSSESSIVE = "'s"
 _MOST_HIDDEN = 600
-_SYLLABLES = [
-    onset + vowel
-    for onset in [
-        "b",
-        "br",
-        "d",
-        "f",
-        "g",
-        "h",
-        "j",
-        "k",
-        "l",
-        "m",
-        "n",
-        "p",
-        "r",
-        "s",
-        "st",
-        "t",
-        "v",
-        "w",
-        "z",
-    ]
-    for vowel in "aeiou"
-]
+_ONSETS = "b br d f g h j k l m n p r s st t v w z"
+_SYLLABLES = [onset + vowel for onset in _ONSETS.split() for vowel in "aeiou"]
 
 Piece = str | tuple[str, Span]  # plain text, or a value's words with its label
 
@@ -75,7 +52,7 @@ def _pieces(example: Example) -> list[Piece]:
     return [*pieces, text[done:]]
 
 
-def _copy(source: Example, pieces: Sequence[Piece]) -> Example:
+def copy_with(source: Example, pieces: Sequence[Piece]) -> Example:
     """Only the spans are kept true; its items serve to tell its frame."""
     text, spans = "", []
     for piece in pieces:
@@ -87,7 +64,7 @@ def _copy(source: Example, pieces: Sequence[Piece]) -> Example:
     return replace(source, turn=turn, spans=tuple(spans), made_up=True)
 
 
-class _Maker:
+class ValueMaker:
     def __init__(self, examples: Sequence[Example], slots: Slots):
         self._slots, self.chance = slots, random.Random(0)
         self._values: defaultdict[str, list[str]] = defaultdict(list)
@@ -116,7 +93,7 @@ class _Maker:
         pieces = [
             p if isinstance(p, str) else (self.value(p[1].slot), p[1]) for p in _pieces(example)
         ]
-        return _copy(example, pieces)
+        return copy_with(example, pieces)
 
     def hidden(self, example: Example) -> Example:
         """With values that no example has, so that it tells nothing of a held-out one."""
@@ -127,7 +104,7 @@ class _Maker:
                 return " ".join(self.new_word() for _ in range(self.chance.choice((1, 1, 2))))
             return draw_value(kind, self.chance, self._slots.language)
 
-        return _copy(
+        return copy_with(
             example,
             [p if isinstance(p, str) else (fresh(p[1].slot), p[1]) for p in _pieces(example)],
         )
@@ -144,24 +121,25 @@ class _Maker:
             if change == "longer" and kind in ("list", "text") and not beside:
                 parts = [words, *(self.new_word() for _ in range(chance.choice((1, 1, 2))))]
                 pieces[at] = " ".join(parts[:: chance.choice((1, 1, -1))]), span
-                return _copy(example, pieces)
+                return copy_with(example, pieces)
             if change == "owner" and self._asides and kind in ("list", "text") and not beside:
                 pieces.insert(at + 1, f"{_POSSESSIVE} {self.new_word()}")
-                return _copy(example, pieces)
+                return copy_with(example, pieces)
             if change == "several" and self._asides and kind in ("list", "text"):
                 joint = f" {chance.choice(self._asides['joints'])} "
                 pieces[at + 1 : at + 1] = joint, (self.value(span.slot), span)
-                return _copy(example, pieces)
+                return copy_with(example, pieces)
         if self._asides:
             opener, closer = (chance.choice(self._asides[key]) for key in ("openers", "closers"))
             pieces = [f"{opener} " * chance.randrange(2), *pieces, f" {closer}"]
-        return _copy(example, pieces)
+        return copy_with(example, pieces)
 
 
 def vary_values(examples: Sequence[Example], slots: Slots) -> Iterator[Example]:
     """Copies for the span model, of examples whose values are all placed."""
-    maker = _Maker(examples, slots)
-    valued = [example for example in examples if example.spans]
+    maker = ValueMaker(examples, slots)
+    if not (valued := [example for example in examples if example.spans]):
+        return
     for number in range(min(_SWAPS_PER_EXAMPLE * len(valued), _MOST_SWAPS)):
         yield maker.swapped(maker.chance.choice(valued))
         if number % 3 == 0:  # or the copies would teach that every turn has a value
@@ -173,7 +151,7 @@ def vary_values(examples: Sequence[Example], slots: Slots) -> Iterator[Example]:
 
 def hide_values(examples: Sequence[Example], slots: Slots) -> list[Example]:
     """Copies for the learner of the act."""
-    maker = _Maker((), slots)
+    maker = ValueMaker((), slots)
     valued = [
         example
         for example in examples

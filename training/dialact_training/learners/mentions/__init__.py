@@ -35,6 +35,8 @@ from dialact_training.learners.mentions.placing import (
 from dialact_training.learners.mentions.spans import SCALES, FittedSpans, fit_spans
 from dialact_training.learners.readings import Readings
 from dialact_training.progress import progress
+from dialact_training.speech.carriers import read_carriers
+from dialact_training.teaching.answers import answer_acts
 from dialact_training.teaching.mishearing import misheard
 from dialact_training.teaching.typed_values import guess_language
 from dialact_training.teaching.values import hide_values
@@ -115,9 +117,14 @@ def _plan(data: Dataset, learner: Learner) -> tuple[SlotPlan, list[Example]]:
     kinds = infer_kinds(data, train, language)
     if unused := sorted(data.kinds.keys() - kinds.keys()):
         _log.warning("no turn is labelled with a value of %s", ", ".join(map(repr, unused)))
+    if data.speech:  # such a slot can still be asked for
+        kinds = dict(sorted((data.kinds | kinds).items()))
     types = types_to_find(data, train, kinds, language)
     holding = frames_hold(learner, kinds)
     plan = SlotPlan(kinds, types, language, data.ontology, holding, data.region, data.options)
+    if data.speech and not holding and (acts := answer_acts(train, kinds)):
+        carriers = read_carriers(data.speech_folder / "en-carriers.txt")
+        plan = plan._replace(answer_acts=acts, carriers=carriers)
     report_collisions(plan, train)
     # A slot that only the dev split has is none of the model's.
     known = (all(item.slot in kinds for item in values_of(example)) for example in dev)
@@ -161,10 +168,13 @@ def fit_readings(data: Dataset, learner: Learner) -> Fitted:
     final = slots, spans, hearing = values_of_part(tuned.model)
     first = ValueModel(slots, spans, hearing) if plan.holding and spans and hearing else None
     copies = simulated if by_parts else hide_values(placed[:size], slots)
-    fitted, frames = fit_frames(data, learner, slots, copies, first)
+    fitted, frames = fit_frames(data, learner, slots, copies, first, {*plan.answer_acts.values()})
+    answers = {slot: frames.index(Frame(act)) for slot, act in plan.answer_acts.items()}
     frames = frames if first else _wholeness(frames, placed[:size], heard)
     acts = tuple(sorted({frame.act for frame in frames}))
-    scorer_with = partial(MentionScorer, acts, cast(ActScorer, fitted.scorer), frames)
+    scorer_with = partial(
+        MentionScorer, acts, cast(ActScorer, fitted.scorer), frames, answers=answers
+    )
 
     scorer = scorer_with(*final)
     held_out: dict[int, Scores] = {}
@@ -173,6 +183,8 @@ def fit_readings(data: Dataset, learner: Learner) -> Fitted:
         for row in progress(part.held.tolist(), "Reading held-out turns"):
             turn, probs = placed[row].turn, fitted.held_out[row - size if data.dev else row]
             sentences = read_sentences(own.slot_lists, turn)
-            held_out[row] = own.decode(turn, sentences, own.heard_first(turn, sentences), probs)[0]
+            held_out[row] = own.decode(
+                turn, sentences, own.heard_first(turn, sentences), own.padded(probs)
+            )[0]
     details = fitted.details | {"span_scale": round(scale, 2)}
     return Fitted(scorer, [held_out[row] for row in sorted(held_out)], details)

@@ -28,7 +28,7 @@ _SPARE_LENGTH = 2
 _LONGEST_TYPED = 12  # words; digits and codes may run longer still
 _MOST_WORDS = 60  # a longer sentence is no turn to learn from, and costs as much as many
 _MOST_CELLS = 25_000_000  # of the words' weights while fitting; bounds memory
-_MANY_PAIRS, _LEAST_PAIRS = 10_000, 2_000
+_FEW_SENTENCES, _LEAST_PAIRS = 3_000, 2_000
 
 
 def _integers(values: Iterable[Any]) -> NDArray[np.int64]:
@@ -47,6 +47,12 @@ def _rows(lists: Iterable[Iterable[int]], width: int = 0) -> Rows:
 
 def _pairs(words: Words) -> Iterator[str]:
     return map(" ".join, pairwise((START, *words, END)))
+
+
+def _without_values(each: Labelled) -> Words:
+    """The words, with "" for those of a value."""
+    inside = {position for place in each.gold for position in range(*place)}
+    return tuple("" if at in inside else word for at, word in enumerate(each.sentence.words))
 
 
 def _is_from_lists(feature: Feature) -> bool:
@@ -69,19 +75,21 @@ class Encoder:
         self,
         own: Sequence[Labelled],
         copies: Sequence[Labelled],
+        carried: Sequence[Labelled],
         slots: Slots,
         classes: WordClasses | None,
     ) -> None:
-        """Only the words of `own` are known: the copies' made-up values stay unknown words."""
+        """The made-up values of `copies` and `carried` stay unknown words."""
+        copies = [*copies, *carried]
         self._slots, self._describe = slots, WordFeatures(slots, classes).of
         uses = Counter(role for each in (*own, *copies) for role in each.gold.values())
         self.roles = tuple(role for role, _ in uses.most_common())
         self.sharing = sharing(self.roles)
         self.longest = _longest_span([*own, *copies], slots)
 
-        groups = Counter(
-            w for _, w in {(e.example.group, w) for e in own for w in e.sentence.words}
-        )
+        said = [(each.example.group, each.sentence.words) for each in own]
+        said += [(each.example.group, _without_values(each)) for each in carried]
+        groups = Counter(w for _, w in {(group, w) for group, words in said for w in words if w})
         lists = (each for each in slots.values if slots.kinds[each.slot] == "list")
         listed = {word for each in lists for words in each.said_as() for word in words}
         self._hiding = {
@@ -90,17 +98,17 @@ class Encoder:
         }
         self.known_words = sorted(groups.keys() | aside_words(slots.language))
         words = [("word", word) for word in (START, END, *self.known_words)]
-        features = [UNKNOWN, *words, *(("pair", pair) for pair in self._kept_pairs(own))]
+        features = [UNKNOWN, *words, *(("pair", pair) for pair in self._kept_pairs(said))]
         self.word_features: dict[Feature, int] = {each: n for n, each in enumerate(features)}
         self.span_features: dict[Feature, int] = {}
         self._growing = True
 
-    def _kept_pairs(self, own: Sequence[Labelled]) -> list[str]:
-        uses = {(each.example.group, pair) for each in own for pair in _pairs(each.sentence.words)}
-        groups = Counter(pair for _, pair in uses)
+    def _kept_pairs(self, said: Sequence[tuple[str, Words]]) -> list[str]:
+        uses = {(group, pair) for group, words in said for pair in _pairs(words)}
+        groups = Counter(pair for _, pair in uses if pair == pair.strip())
         # A word brings about one feature of its spelling besides its own.
         room = _MOST_CELLS // (len(CHANNELS) * len(self.sharing)) - 2 * len(self.known_words)
-        kept = [pair for pair, count in groups.items() if count > 1 or len(groups) <= _MANY_PAIRS]
+        kept = [pair for pair, count in groups.items() if count > 1 or len(said) <= _FEW_SENTENCES]
         return sorted(kept, key=lambda pair: (-groups[pair], pair))[: max(room, _LEAST_PAIRS)]
 
     def _numbers(self, known: dict[Feature, int], features: Iterable[Feature]) -> list[int]:

@@ -1,11 +1,13 @@
 """Fits the part of a reading that is not its values, with any learner of the act."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from dialact.acts import NULL, Item
+from dialact.scorers import Scores
 from dialact.scorers.mentions import ValueModel, read_sentences
 from dialact.slots.kinds import SlotKind
 from dialact.slots.masks import Masker
@@ -17,12 +19,13 @@ from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.mentions.placing import has_value, values_of
 from dialact_training.learners.readings import Readings, frame_name
 from dialact_training.progress import progress
+from dialact_training.teaching.answers import without_topic
 
 _MOST_HELD_SLOTS = 5  # with more, there are too many sets of them to be frames
 
 
 class Framed(NamedTuple):
-    fitted: Fitted  # its scorer's acts are the names of `frames`
+    fitted: Fitted  # its scorer's acts are the names of the first of `frames`
     frames: tuple[Frame, ...]
 
 
@@ -51,8 +54,13 @@ def fit_frames(
     slots: Slots,
     copies: Sequence[Example],
     values: ValueModel | None,
+    answer_acts: Collection[str],
 ) -> Framed:
-    """`copies` are only trained on. With `values`, frames say which roles they hold."""
+    """`copies` are only trained on. With `values`, frames say which roles they hold.
+
+    Each of `answer_acts` has a frame. One that is only for answers comes after the scorer's.
+    """
+    apart = without_topic(data.train, answer_acts)
     frames: dict[str, Frame] = {}
     masker = Masker(slots) if isinstance(learner, Readings) else None
     heard: list[dict[str, float]] = []
@@ -66,13 +74,20 @@ def fit_frames(
             turn = masker.mask(turn, sentences)
         return replace(example, turn=turn, act=frame_name(frame), items=None)
 
-    train = [framed(example) for example in progress([*data.train, *copies], "Finding values")]
-    named = replace(data, train=train, dev=list(map(framed, data.dev)))
+    topical = [example for example in (*data.train, *copies) if example.act not in apart]
+    train = [framed(example) for example in progress(topical, "Finding values")]
+    named = replace(data, train=train, dev=[framed(e) for e in data.dev if e.act not in apart])
     if isinstance(learner, Readings):
         fitted = learner.fit_frames(named, frames, heard)
     else:
         fitted = learner.fit(named)
-    held_out = fitted.held_out[: len(data.held_out)]
-    return Framed(
-        fitted._replace(held_out=held_out), tuple(map(frames.__getitem__, fitted.scorer.acts))
-    )
+    scored = map(frames.__getitem__, fitted.scorer.acts)
+    every = tuple(dict.fromkeys([*scored, *map(Frame, sorted(answer_acts))]))
+    of_topical = iter(fitted.held_out)
+    held_out = [
+        Scores(np.array([float(frame == Frame(example.act)) for frame in every]))
+        if example.act in apart
+        else next(of_topical)
+        for example in data.held_out
+    ]
+    return Framed(fitted._replace(held_out=held_out), every)

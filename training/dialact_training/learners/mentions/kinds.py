@@ -34,6 +34,10 @@ def said(example: Example, span: Span) -> Words:
     return words_of(example.turn.hypotheses[0].said()[span.start : span.end])
 
 
+def is_personal(slot: str) -> bool:
+    return bool(_PERSONAL.search(slot)) and not re.search("mail|address", slot, re.I)
+
+
 def entity_of(slot: str) -> str:
     """The roles of one entity, such as `town.from` and `town.to`, share its values."""
     return slot.partition(".")[0]

@@ -16,6 +16,7 @@ from dialact.slots.mentions import Slots
 from dialact.slots.typed import parse_typed
 from dialact_training.data.dataset import Example, Ontology
 from dialact_training.learners.mentions.kinds import entity_of, said
+from dialact_training.speech.carriers import Carriers
 from dialact_training.teaching.mishearing import sound_alikes
 from dialact_training.teaching.values import asides
 
@@ -40,6 +41,8 @@ class SlotPlan(NamedTuple):
     holding: bool = False  # whether frames say which roles they hold
     region: str | None = None
     options: Mapping[str, TypeOptions] = {}
+    answer_acts: Mapping[str, str] = {}  # by slot; empty if the data has answers enough
+    carriers: Carriers | None = None
 
 
 def _labelled(examples: Sequence[Example]) -> defaultdict[str, Votes]:

@@ -1,5 +1,6 @@
 """Fits the span model to labelled sentences, and exports it."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from dialact.features.span_words import CHANNELS, Feature
 from dialact.features.word_kinds import WordClasses
 from dialact.scorers.weights import WeightTable
 from dialact.slots.mentions import Slots
-from dialact.slots.spans import SpanWeights
+from dialact.slots.spans import IMPOSSIBLE, ActSlots, SpanWeights
 from dialact_training.data.dataset import Example
 from dialact_training.fitting.ftrl import Singles, Table
 from dialact_training.fitting.matrix import Columns, GrowingVocabulary
@@ -29,6 +30,7 @@ from dialact_training.learners.mentions.lattice import (
     log_likelihoods,
 )
 from dialact_training.learners.mentions.lists import SlotPlan, gather_slots
+from dialact_training.teaching.carried import carried_examples
 from dialact_training.teaching.values import vary_values
 
 SCALES = np.array([0.4, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2], np.float32)  # that calibration may choose
@@ -48,6 +50,9 @@ _ANY_SPAN = -3.0
 _OWN_VALUE = {"list": 6.0, "text": 2.0}
 _OWN_TYPE, _OWN_PHRASE, _ASKED = 5.0, 1.0, 2.0
 _CLOSED = -3.0
+# What a value loses in an act whose examples never have its slot: at least this, and one more for
+# each so many examples. With plenty of examples it cannot be given at all.
+_UNSEEN_PAIR, _PER_LOGIT, _PLENTY = 1.0, 40, 300
 
 
 class FittedSpans(NamedTuple):
@@ -126,6 +131,26 @@ def _of_unmeant_values(encoder: Encoder, own: Sequence[Labelled], slots: Slots) 
     ]
 
 
+def _act_slots(examples: Sequence[Example], plan: SlotPlan) -> dict[str, ActSlots]:
+    """The more examples an act has without a slot, the surer it is that it takes none."""
+    labelled = [example for example in examples if example.items is not None]
+    taken: dict[str, set[str]] = {example.act: set() for example in labelled}
+    for example in labelled:
+        taken[example.act].update(item.slot for item in example.items or () if item.slot)
+    for slot, act in plan.answer_acts.items():
+        taken.setdefault(act, set()).add(slot)
+    counts = Counter(example.act for example in labelled if not example.made_up)
+    return {
+        act: ActSlots(
+            tuple(sorted(slots)),
+            -IMPOSSIBLE
+            if counts[act] >= _PLENTY
+            else round(_UNSEEN_PAIR + counts[act] / _PER_LOGIT, 1),
+        )
+        for act, slots in sorted(taken.items())
+    }
+
+
 def fit_spans(
     examples: Sequence[Example],
     held_out: Sequence[Example],
@@ -134,14 +159,17 @@ def fit_spans(
 ) -> FittedSpans:
     slots = gather_slots(plan, examples)
     own = teachable(examples, slots, plan)
-    if not any(each.gold for each in own):
+    sources, carried = [each.example for each in own], []
+    if plan.carriers and sources:
+        made = carried_examples(sources, slots, plan.carriers, plan.answer_acts)
+        carried = [label(example, slots, plan) for example in made]
+    if not any(each.gold for each in (*own, *carried)):
         return FittedSpans(slots, None, np.zeros_like(SCALES))
-    varied = vary_values([each.example for each in own], slots)
-    copies = [label(example, slots, plan) for example in varied]
-    unlist_lone_values(own, copies, plan)
-    encoder = Encoder(own, copies, slots, classes)
+    copies = [label(example, slots, plan) for example in vary_values(sources, slots)]
+    unlist_lone_values(own, [*copies, *carried], plan)
+    encoder = Encoder(own, copies, carried, slots, classes)
     pace = _UNTOLD_PACE if plan.holding else _PACE
-    model = _descend(encoder, encoder.encode([*own, *copies]), slots, pace)
+    model = _descend(encoder, encoder.encode([*own, *copies, *carried]), slots, pace)
     model.of_words.weights[_of_unmeant_values(encoder, own, slots)] = 0
 
     held = teachable([example for example in held_out if not example.made_up], slots, plan)
@@ -153,5 +181,6 @@ def fit_spans(
         classes,
         _table(encoder.word_features, model.of_words.weights),
         _table(encoder.span_features, model.of_spans.weights),
+        {} if plan.holding else _act_slots(examples, plan),
     )
     return FittedSpans(slots, weights, np.logaddexp(fits, _LEAST_LOG_PROB).sum(axis=0))

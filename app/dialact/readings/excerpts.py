@@ -1,0 +1,74 @@
+"""Parts of a turn, as turns of their own that a scorer can read."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from dialact.acts import Item
+from dialact.input.tokens import Words
+from dialact.input.turn import Hypothesis, Turn
+from dialact.result import ScoredItem
+from dialact.speech.fluency import keeping
+
+Stretch = tuple[int, int]  # the start and end of some words of the best hypothesis
+
+_MOST_RIVALS = 4
+_LONGEST_ALIGNED = 120  # words, since aligning takes quadratic time
+
+
+def _alignment(best: Words, rival: Words) -> list[int]:
+    """For each gap between the best words, and for their end, the same place among the rival's."""
+    places = [0] * len(best) + [len(rival)]
+    for _, start, end, first, last in SequenceMatcher(None, best, rival, False).get_opcodes():
+        for position in range(max(start, 1), end):
+            places[position] = first + (position - start) * (last - first) // (end - start)
+    return places
+
+
+class Excerpts:
+    def __init__(self, turn: Turn) -> None:
+        best = turn.hypotheses[0]
+        self.turn, self.words = turn, best.words
+        self.best = replace(best, text=best.said(), extents=best.locate())
+
+    @cached_property
+    def _rivals(self) -> list[tuple[Hypothesis, list[int]]]:
+        rivals = self.turn.hypotheses[1 : 1 + _MOST_RIVALS]
+        short = [r for r in rivals if max(len(r.words), len(self.words)) <= _LONGEST_ALIGNED]
+        return [(rival, _alignment(self.words, rival.words)) for rival in short]
+
+    def of(self, stretches: Sequence[Stretch], prompt: tuple[Item, ...] | None = None) -> Turn:
+        """Those words alone, with the words that rival hypotheses have in their place."""
+        turn = self.turn
+        if prompt is not None:
+            turn = replace(turn, context=replace(turn.context, system_act=prompt))
+        positions = [position for stretch in stretches for position in range(*stretch)]
+        if len(positions) == len(self.words):
+            return turn
+        parts = [keeping(self.best, positions)]
+        for rival, places in self._rivals:
+            kept = [at for start, end in stretches for at in range(places[start], places[end])]
+            parts.append(keeping(rival, kept))
+        total = sum([part.prob for part in parts])
+        merged: dict[Words, Hypothesis] = {}
+        for part in parts:
+            same = merged.get(part.words, replace(part, prob=0.0))
+            merged[part.words] = replace(same, prob=same.prob + part.prob / total)
+        return replace(turn, hypotheses=tuple(merged.values()), network=None)
+
+    def positions(self, items: Sequence[ScoredItem]) -> list[int]:
+        """The words of the best hypothesis that the items' values take up."""
+        said = [(i.start, i.end) for i in items if i.start is not None and i.end is not None]
+        return [
+            position
+            for position, (start, end) in enumerate(self.best.extents or ())
+            if any(first < end and start < last for first, last in said)
+        ]
+
+    def quote(self, stretch: Stretch) -> tuple[str, int, int]:
+        """Some words as they were sent, with their start and end in the text."""
+        extents = self.best.extents or ()
+        start, end = extents[stretch[0]][0], extents[stretch[1] - 1][1]
+        return self.best.text[start:end], start, end

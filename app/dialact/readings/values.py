@@ -1,0 +1,122 @@
+"""Gathers one request's values from its parts, where a later value may correct an earlier one."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dialact.acts import Item
+from dialact.input.tokens import Words, words_of
+from dialact.input.turn import Hypothesis, Turn
+from dialact.readings.evidence import mentions
+from dialact.readings.excerpts import Excerpts
+from dialact.readings.requests import Part
+from dialact.result import Problem, ScoredItem, Verdict
+from dialact.scorers import Scorer, Scores
+from dialact.scorers.mentions import MentionScorer
+
+
+class Gathered(Struct):
+    first: Scores  # the reading of the first part, which has the act and any items without words
+    values: list[ScoredItem]
+    prob: float  # of the values, if the act is right
+    refusal: Verdict | None
+    problem: Problem | None
+    read: list[tuple[Turn, Scores]]  # each part with its frames, for explanations
+
+
+def _asking_for(slot: str | None) -> tuple[Item, ...]:
+    return (Item("request", slot),)
+
+
+class ValueGatherer:
+    def __init__(self, scorer: Scorer, excerpts: Excerpts) -> None:
+        self._scorer, self._excerpts = scorer, excerpts
+        self._slots = scorer.slot_lists if isinstance(scorer, MentionScorer) else None
+
+    def gather(self, parts: Sequence[Part], frames: Scores) -> Gathered:
+        turn = self._excerpts.of([parts[0].stretch])
+        first = self._scorer.score_values(turn, frames)
+        found = Gathered(
+            first,
+            mentions(first),
+            first.values_prob,
+            first.refusal,
+            first.problem,
+            [(turn, frames)],
+        )
+        for part in parts[1:] if self._slots else ():
+            # "Friday, sorry, Monday" is read as if the bot had asked again for the last value.
+            corrects = part.corrects and bool(found.values)
+            turn = self._excerpts.of(
+                [part.stretch], _asking_for(found.values[-1].slot) if corrects else None
+            )
+            scores = self._scorer.score_values(turn, frames)
+            found.read.append((turn, frames))
+            found.prob *= scores.values_prob
+            if corrects:
+                self._correct(found, part, scores, turn, frames)
+            else:
+                found.values += [new for new in mentions(scores) if not _repeats(new, found.values)]
+            if scores.refusal and not found.refusal:
+                found.refusal, found.problem = scores.refusal, scores.problem
+        return found
+
+    def _correct(
+        self, found: Gathered, part: Part, scores: Scores, turn: Turn, frames: Scores
+    ) -> None:
+        fixes = mentions(scores)
+        last = {item.slot: item for item in found.values}
+        if found.problem and found.problem.slot in {fix.slot for fix in fixes}:
+            found.refusal = found.problem = None
+        unclear = found.values[-1] if last.keys().isdisjoint([f.slot for f in fixes]) else None
+        for fix in fixes:
+            if old := last.pop(fix.slot, None):
+                found.values.remove(old)
+                fix = self._completed(fix, old, turn, frames)
+                unclear = old if _is_fragment(fix, old) else unclear
+            found.values.append(fix)
+        if unclear:
+            found.refusal = "incomplete"
+            found.problem = Problem(unclear.slot, *self._excerpts.quote(part.stretch))
+
+    def _completed(
+        self, fix: ScoredItem, old: ScoredItem, turn: Turn, frames: Scores
+    ) -> ScoredItem:
+        """A bare number keeps what stood around the old one: "March 5th, sorry, the 6th"."""
+        if not (fix.resolved and old.resolved) or old.resolved.type in ("digits", "pattern"):
+            return fix
+        new_runs, old_runs = (self._runs(words_of(item.text or "")) for item in (fix, old))
+        numbers = [place for place, (numeric, _) in enumerate(old_runs) if numeric]
+        new_runs = [run for run in new_runs if run[1] != ("the",)]
+        if len(new_runs) > 1 or not new_runs[0][0] or len(numbers) != 1 or len(old_runs) == 1:
+            return fix
+        old_runs[numbers[0]] = new_runs[0]
+        words = tuple([word for _, run in old_runs for word in run])
+        context = replace(turn.context, system_act=_asking_for(fix.slot))
+        whole = mentions(
+            self._scorer.score_values(Turn((Hypothesis(words, 1.0),), None, context), frames)
+        )
+        if len(whole) != 1 or whole[0].slot != fix.slot:
+            return fix
+        return replace(fix, value=whole[0].value, resolved=whole[0].resolved)
+
+    def _runs(self, words: Words) -> list[tuple[bool, Words]]:
+        """The words in runs, each of number words or of others."""
+        assert self._slots
+        class_of = self._slots.typed.word_class
+        runs = groupby(words, lambda word: class_of(word) in ("number", "ordinal"))
+        return [(numeric, tuple(run)) for numeric, run in runs]
+
+
+def _repeats(new: ScoredItem, given: Sequence[ScoredItem]) -> bool:
+    meant = new.slot, new.resolved or new.value
+    return any((item.slot, item.resolved or item.value) == meant for item in given)
+
+
+def _is_fragment(fix: ScoredItem, old: ScoredItem) -> bool:
+    """Fewer digits than before may mend only a part of a number, and which part is not said."""
+    if not (fix.resolved and old.resolved and old.resolved.type in ("digits", "pattern")):
+        return False
+    return len(str(fix.resolved.value)) < len(str(old.resolved.value))

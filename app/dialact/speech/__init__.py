@@ -1,0 +1,24 @@
+"""What is true of speech in any domain: hesitations, clauses, corrections and everyday replies."""
+
+from msgspec import Struct
+
+from dialact.speech.clauses import Tagger
+from dialact.speech.cues import Cues
+from dialact.speech.fluency import Fluency
+
+__all__ = ["Speech"]
+
+
+class Speech(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
+    """One language's models of speech, which are copied into an artifact, and fitted to its bot."""
+
+    fluency: Fluency
+    cues: Cues
+    tagger: Tagger
+    negators: frozenset[str]
+    # By act, the contexts in which the bot's own examples use a cue, as "dont need" for `cancel`.
+    taught: dict[str, frozenset[str]] = {}
+    # The bot's act for each kind of everyday reply. It is empty unless the recipe includes them.
+    replies: dict[str, str] = {}
+    # How much a turn's background counts towards its act, beside the clause that asks.
+    background_share: float = 0.0

@@ -1,0 +1,195 @@
+"""Cuts a hypothesis into clauses, and tells what each does: ask, correct, give background.
+
+The tagger is a small stack of dilated convolutions over word vectors (Strubell et al. 2017). It
+knows no domain: it is trained once, on callers of many kinds of business.
+"""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from dialact.acts import Item
+from dialact.input.turn import Hypothesis
+from dialact.memo import Memo
+from dialact.scorers.weights import check_array
+
+Singles = NDArray[np.float32]
+
+DILATIONS = (1, 2, 4, 8, 1)  # so each word is tagged knowing the 17 words on either side
+ENDINGS = ("ing", "ed", "ly", "s", "")  # all that is known of a word that has no vector
+EDGE = "<edge>"  # the word that stands before the first and after the last
+
+_DIGITS = re.compile(r"\d[\d.,]*")
+
+
+class Function(IntEnum):
+    """What a clause does in its turn."""
+
+    REQUEST = 0  # or a statement of the caller's problem
+    FURTHER_REQUEST = 1
+    ANSWER = 2  # to the system's question
+    DETAIL = 3  # a further value of the request, or the value that replaces another
+    BACKGROUND = 4
+    NEGATED = 5  # a request or a value that is not wanted
+    HYPOTHETICAL = 6  # or already done, or only asked about
+    WITHDRAWN = 7
+    EDIT = 8  # the words that announce a self-correction: "no sorry"
+    UNFINISHED = 9
+    ASIDE = 10
+    # The everyday replies.
+    AFFIRM = 11
+    NEGATE = 12
+    REPEAT = 13
+    HELLO = 14
+    THANKYOU = 15
+    BYE = 16
+    RESTART = 17
+    DOUBT = 18
+    STALL = 19
+    INDIFFERENCE = 20
+
+
+FUNCTIONS = tuple(Function)
+REPLIES = FUNCTIONS[Function.AFFIRM :]
+
+
+class Mark(IntEnum):
+    """What the tagger is told besides the words: the punctuation after each, and the prompt."""
+
+    NONE = 0
+    COMMA = 1
+    STOP = 2
+    QUESTION = 3
+    TRAILING_OFF = 4
+    NO_PROMPT = 5
+    ASKED_FOR_VALUE = 6
+    ASKED_YES_OR_NO = 7
+
+
+_PUNCTUATION = (
+    *(("..", Mark.TRAILING_OFF), ("\u2026", Mark.TRAILING_OFF), ("?", Mark.QUESTION)),
+    *((mark, Mark.STOP) for mark in ".!"),
+    *((mark, Mark.COMMA) for mark in ",;:\u2013\u2014"),
+)
+_PUNCTUATED = re.compile("[,.;:?!\u2013\u2014\u2026]")
+_PROMPTS = {"request": Mark.ASKED_FOR_VALUE, "expl-conf": Mark.ASKED_YES_OR_NO}
+
+
+class Clause(Struct, gc=False):
+    start: int  # among the hypothesis's words
+    end: int
+    function: Function  # the likeliest
+    probs: list[float]  # of each function
+
+
+def word_shape(word: str) -> str:
+    """The form under which a word's vector is listed: all numbers of one shape share one."""
+    return word if word.isalpha() else _DIGITS.sub("0", word)
+
+
+def unknown_shape(word: str) -> str:
+    if not word.isalpha():
+        return "0"
+    return f"<-{next(ending for ending in ENDINGS if word.endswith(ending))}>"
+
+
+def punctuation_of(hypothesis: Hypothesis) -> list[int]:
+    """The mark after each word."""
+    text = hypothesis.text
+    if not _PUNCTUATED.search(text):
+        return [Mark.NONE] * len(hypothesis.words)
+    extents = (*hypothesis.locate(), (len(text), 0))
+    gaps = [text[end:start] for (_, end), (start, _) in pairwise(extents)]
+    return [
+        Mark.NONE if gap == " " else next((m for sign, m in _PUNCTUATION if sign in gap), Mark.NONE)
+        for gap in gaps
+    ]
+
+
+def prompt_mark(system_act: Sequence[Item]) -> Mark:
+    return min([_PROMPTS[i.act] for i in system_act if i.act in _PROMPTS] or [Mark.NO_PROMPT])
+
+
+def convolve(inputs: Singles, weights: Singles, bias: Singles, dilation: int) -> Singles:
+    """A rectified convolution along the first axis. `weights` has its three taps side by side."""
+    taps, width = inputs @ weights, len(bias)
+    sums: Singles = taps[..., width : 2 * width] + bias
+    if dilation < len(inputs):
+        sums[dilation:] += taps[:-dilation, ..., :width]
+        sums[:-dilation] += taps[dilation:, ..., 2 * width :]
+    return np.maximum(sums, 0, out=sums)
+
+
+class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
+    """Its outputs for a word are the functions' logits, then the log odds that a clause starts."""
+
+    words: list[str]
+    vectors: NDArray[Any]  # (words, size), as signed bytes; `entry` has their scale
+    marks: NDArray[Any]  # (marks, size)
+    entry: NDArray[Any]  # (size + 1, 3 * width). In each of these three, the last row is the bias.
+    layers: NDArray[Any]  # (dilations, width + 1, 3 * width)
+    exit: NDArray[Any]  # (width + 1, functions + 1)
+
+    def __post_init__(self) -> None:
+        size, width = self.vectors.shape[-1] if self.vectors.ndim else 0, len(self.exit) - 1
+        if self.vectors.shape != (len(self.words), size) or self.vectors.dtype != np.int8:
+            raise ValueError("`vectors` has the wrong shape or type")
+        check_array("marks", self.marks, (len(Mark), size))
+        check_array("entry", self.entry, (size + 1, 3 * width))
+        check_array("layers", self.layers, (len(DILATIONS), width + 1, 3 * width))
+        check_array("exit", self.exit, (width + 1, len(Function) + 1))
+        if not {EDGE, "0", *(f"<-{ending}>" for ending in ENDINGS)}.issubset(self.words):
+            raise ValueError("the tagger lacks the vectors of unknown words")
+
+    @cached_property
+    def _rows(self) -> Memo[str, int]:
+        listed = {word: row for row, word in enumerate(self.words)}
+
+        def row_of(word: str) -> int:
+            row = listed.get(word_shape(word))
+            return listed[unknown_shape(word)] if row is None else row
+
+        return Memo(row_of)
+
+    @cached_property
+    def _unpacked(self) -> tuple[Singles, list[tuple[Singles, Singles]], Singles]:
+        width = len(self.exit) - 1
+        layers = [layer.astype(np.float32) for layer in (self.entry, *self.layers)]
+        taps = [(layer[:-1], layer[-1, :width].copy()) for layer in layers]
+        return self.marks.astype(np.float32), taps, self.exit.astype(np.float32)
+
+    def logits(self, hypothesis: Hypothesis, prompt: Mark) -> Singles:
+        """(words, functions + 1)."""
+        marks, (entry, *layers), exit = self._unpacked
+        rows = list(map(self._rows.__getitem__, (EDGE, *hypothesis.words, EDGE)))
+        inputs = marks.take([Mark.NONE, *punctuation_of(hypothesis), Mark.NONE], axis=0)
+        inputs += self.vectors.take(rows, axis=0)
+        inputs += marks[prompt]
+        hidden = convolve(inputs, *entry, 1)
+        for layer, dilation in zip(layers, DILATIONS, strict=True):
+            hidden += convolve(hidden, *layer, dilation)
+        logits: Singles = hidden[1:-1] @ exit[:-1] + exit[-1]
+        return logits
+
+    def clauses(self, hypothesis: Hypothesis, prompt: Mark) -> list[Clause]:
+        """A clause's probabilities are the mean of its words'."""
+        logits = self.logits(hypothesis, prompt)
+        logits[0, -1] = 1
+        starts = (logits[:, -1] > 0).nonzero()[0]
+        odds = np.exp(logits[:, :-1] - logits[:, :-1].max(axis=1, keepdims=True))
+        sums = np.add.reduceat(odds / odds.sum(axis=1, keepdims=True), starts)
+        sums /= sums.sum(axis=1, keepdims=True)
+        bounds = pairwise([*starts.tolist(), len(logits)])
+        return [
+            Clause(start, end, FUNCTIONS[function], probs)
+            for (start, end), function, probs in zip(
+                bounds, sums.argmax(axis=1).tolist(), sums.tolist(), strict=True
+            )
+        ]

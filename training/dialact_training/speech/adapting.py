@@ -1,0 +1,105 @@
+"""Fits a copy of the shipped models of speech to one bot, whose own labels outrank them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from dialact.acts import NULL
+from dialact.input.tokens import words_of
+from dialact.speech import Speech
+from dialact.speech.clauses import Clause, Function, prompt_mark
+from dialact.speech.cues import cue_contexts, cue_names
+from dialact.speech.fluency import Fluency
+from dialact.speech.shipped import LANGUAGES, load_speech, read_fluency
+from dialact_training.data.dataset import Dataset, Example
+
+# With this share of turns that are only a filler and still have an act, fillers are evidence.
+_TELLING_FILLERS = 0.01
+_TURNS_PER_USE = 10_000  # a context must occur once more for each this many turns
+_SAMPLE = 400
+_LEAST_BACKGROUND_SHARE = 0.3
+_MANY_STORIES = 0.05  # the share of examples at which all words count alike towards the act
+
+
+def wants_speech(data: Dataset, language: str) -> bool:
+    """Not in a language with no models, nor in talk between people, whose fillers are evidence."""
+    if language not in LANGUAGES:
+        return False
+    fillers = read_fluency(language).fillers
+    turns = [example.turn for example in data.train if example.act != NULL]
+    telling = sum(bool(turn.words) and fillers.issuperset(turn.words) for turn in turns)
+    between_people = 2 * sum(t.context.previous_words is not None for t in turns) > len(turns)
+    return not between_people and telling <= max(_TELLING_FILLERS * len(turns), 10)
+
+
+def own_speech(data: Dataset, language: str) -> Speech:
+    speech = load_speech(language, data.speech_folder)
+    return replace(speech, fluency=_own_fluency(speech.fluency, data))
+
+
+def _own_fluency(fluency: Fluency, data: Dataset) -> Fluency:
+    """A filler is a word to a bot that has it in a value, or in capitals, as with "ER"."""
+    phrases = [
+        p for values in data.ontology.values() for v in values.items() for p in (v[0], *v[1])
+    ]
+    for example in data.train:
+        text = example.turn.hypotheses[0].text
+        if not example.written:
+            spans = (text[span.start : span.end] for span in example.spans or ())
+            phrases += [span for span in spans if " " not in span]
+            phrases += [] if text.isupper() else filter(str.isupper, text.split())
+    return replace(fluency, fillers=fluency.fillers.difference(words_of(" ".join(phrases))))
+
+
+def _clauses(example: Example, speech: Speech) -> list[Clause]:
+    turn = example.turn
+    return speech.tagger.clauses(turn.hypotheses[0], prompt_mark(turn.context.system_act))
+
+
+def _contexts(example: Example, speech: Speech) -> Iterator[str]:
+    """Those of the example's cues that belong to its act.
+
+    "I don't want the bagel" teaches that its words mean `remove`. "I don't want the bagel, give me
+    a scone" does not teach that they mean `order`.
+    """
+    words, apart = example.turn.words, range(0)
+    if not speech.negators.isdisjoint(words):
+        clauses = _clauses(example, speech)
+        if any(clause.function in (Function.REQUEST, Function.ANSWER) for clause in clauses):
+            negated = [clause for clause in clauses if clause.function is Function.NEGATED]
+            apart = range(negated[0].start, negated[-1].end) if negated else apart
+    for position, (name, context) in enumerate(
+        zip(cue_names(words), cue_contexts(words), strict=True)
+    ):
+        if name in speech.cues.weights and position not in apart:
+            yield context
+
+
+def _taught(examples: Sequence[Example], speech: Speech) -> dict[str, frozenset[str]]:
+    distinct = {(e.turn.words, e.act): e for e in examples if e.turn.words}
+    times = Counter((example.turn.words, example.act) for example in examples)
+    uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for key, example in distinct.items():
+        uses[example.act].update(dict.fromkeys(_contexts(example, speech), times[key]))
+    least = 1 + len(examples) // _TURNS_PER_USE
+    return {
+        act: frozenset(c for c, n in found.items() if n >= least) for act, found in uses.items()
+    }
+
+
+def _background_share(examples: Sequence[Example], speech: Speech) -> float:
+    """Where the user's own examples tell stories, the model has learned what stories mean."""
+    sample = [e for e in examples[:: 1 + len(examples) // _SAMPLE] if e.turn.words]
+    functions = [{clause.function for clause in _clauses(example, speech)} for example in sample]
+    stories = sum({Function.BACKGROUND, Function.REQUEST} <= found for found in functions)
+    learned = min(stories / max(len(sample), 1) / _MANY_STORIES, 1.0)
+    return round(_LEAST_BACKGROUND_SHARE + (1 - _LEAST_BACKGROUND_SHARE) * learned, 2)
+
+
+def adapted(speech: Speech, examples: Sequence[Example]) -> Speech:
+    """`examples` are fluent already. Those that a language model wrote outrank nothing."""
+    own = [example for example in examples if not example.written]
+    return replace(
+        speech, taught=_taught(own, speech), background_share=_background_share(own, speech)
+    )
