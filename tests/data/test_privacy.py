@@ -1,4 +1,5 @@
 import json
+import logging
 import re
 
 import pytest
@@ -6,10 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from dialact import Classifier
+from dialact.artifact import pack
 from dialact.input.tokens import words_of
 from dialact.slots.kinds import PatternKind
-from dialact_training.data.privacy import without_private_numbers
+from dialact_training.data.privacy import for_outside_model, without_private_numbers
 from dialact_training.data.readers import read_labelled
+from dialact_training.learners.mentions.kinds import infer_kinds
+from dialact_training.learners.mentions.lists import SlotPlan, gather_slots
+from dialact_training.learners.mentions.placing import place_values
+from dialact_training.recipe import Recipe
+from dialact_training.train import train
 
 NAMES = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
 
@@ -51,6 +59,15 @@ def text_of(example):
         "~ ~ ~, ~ ~, uh, ~ ~ please",
         "double ~ ### ~ ~",
         "write to jo.##@acme.example",
+        "from account ######## euros 50",
+        "it is ######## pounds, or $########, or ### ### ### €",
+        "###:###:####",
+        "### | ### | ####",
+        "#### and then #### and then #### and then ####",
+        "####, sorry, the next is ####",
+        "#### #### #### followed by ####",
+        "## und dann ## und dann ## und dann ##",
+        "~ ~ ~ and then ~ ~ ~ ~",
     ],
 )
 def test_what_is_left_does_not_depend_on_the_number(read, shape):
@@ -76,6 +93,8 @@ def test_what_is_left_does_not_depend_on_the_number(read, shape):
         "12345.67",
         "between 1000-2000 in 2019-2027",
         "the card ending 4321",
+        "from 1998 to 2004, for between 1500 and 2500",
+        "room 204 on floor 2 for 3 people at 7",
         "two hundred fifty three thousand four hundred twelve",
         "may twenty seven twenty twenty seven eleven thirty",
     ],
@@ -138,3 +157,81 @@ def test_listed_values_stay(read):
         kinds={"part": "list"},
     )
     assert without_private_numbers(data).train == data.train
+
+
+def given_value(text, slot, words, value):
+    line = marked(text, (slot, words))
+    line["spans"][0]["value"] = value
+    return line
+
+
+def test_a_model_answers_with_the_users_own_codes_and_holds_no_callers_number(read, caplog):
+    caplog.set_level(logging.INFO, "dialact_training")
+    values = {"kettle": "104587", "toaster": "209113", "support": "support@acme.example"}
+    lines = [
+        given_value(f"{verb} the {words}", "product", words, value)
+        for verb in ("order", "buy", "I want")
+        for words, value in values.items()
+    ]
+    lines += [
+        marked(f"my reference is {code}", ("reference", code)) | {"act": "b"}
+        for code in ("KX7731926", "LM5528410", "QP9946173")
+    ]
+    artifact = train(Recipe(name="shop"), read(*lines)).artifact
+    classifier = Classifier.from_bytes(pack(artifact))
+    for words, value in values.items():
+        assert [item.value for item in classifier.classify(f"buy {words}").items] == [value]
+    assert not re.search("7731926|5528410|9946173", repr(artifact))
+    assert "Keeping 2 long numbers and 1 e-mail address" in caplog.text
+    assert re.search("replaced 3 long numbers .* values of 'reference'", caplog.text)
+    assert "7731926" not in caplog.text
+
+
+CODES = st.from_regex(r"\A(SKU-|[a-c]{2})?[1-9][0-9]{5,8}\Z|\A[a-c]{3}@acme\.example\Z")
+LABELS = st.tuples(
+    st.sampled_from(["part", "contact"]),
+    CODES | st.sampled_from(["kettle", "lamp"]),
+    st.none() | CODES,
+    st.sampled_from([1, 1, 40]),
+    st.booleans(),
+)
+
+
+@given(st.lists(LABELS, min_size=1, max_size=4))
+def test_every_value_in_a_models_lists_was_in_its_input(read, labels):
+    lines, supplied = [], set()
+    for slot, words, value, times, as_semantics in labels:
+        supplied |= {words.lower(), (value or words).lower()}
+        for number in range(times):
+            text = f"send {words} to bay {number}"
+            if as_semantics:
+                lines.append({"text": text, "semantics": f'a({slot}="{value or words}")'})
+            else:
+                lines.append(given_value(text, slot, words, value))
+    data = without_private_numbers(read(*lines))
+    placed = place_values(data, "en")
+    plan = SlotPlan(infer_kinds(data, placed, "en"), (), "en", data.ontology)
+    assert {entry.value.lower() for entry in gather_slots(plan, placed).values} <= supplied
+
+
+def test_codes_that_recur_make_a_list_before_they_can_be_replaced(read):
+    lines = [
+        marked(f"send {code} to bay {bay}", ("part", code))
+        for code in ("SKU-104587", "SKU-209113")
+        for bay in range(20)
+    ]
+    data = read(*lines)
+    assert without_private_numbers(data).train == data.train
+
+
+def test_a_copy_for_an_outside_model_keeps_no_number_even_as_a_value(read):
+    data = read(
+        given_value("order the kettle", "product", "kettle", "104587"),
+        marked("mail help@acme.example", ("desk", "help@acme.example")),
+        ontology={"desk": {"help@acme.example": (), "sales": ("0800555123", "the shop")}},
+        kinds={"desk": "list"},
+    )
+    copy = for_outside_model(data)
+    assert not re.search("104587|acme|0800555123", repr(copy))
+    assert copy.ontology == {"desk": {"sales": ("the shop",)}}
+    assert all(example.stand_ins == {example.items[0].value} for example in copy.train)

@@ -1,11 +1,14 @@
 import json
 import logging
+from pathlib import Path
 
 import pytest
 
 from dialact.errors import DataError
+from dialact.rasa_settings import RasaSettings
 from dialact_training.data.corpora import load_data, load_sources
 from dialact_training.data.readers import read_unlabelled
+from dialact_training.recipe import extend_ontology
 
 
 def rasa(name, *examples, kind="intent"):
@@ -106,3 +109,63 @@ def test_unlabelled_turns_in_another_encoding_are_refused(tmp_path):
     (tmp_path / "turns.txt").write_text("hello\nthere\n", encoding="utf-16")
     with pytest.raises(DataError, match="save the file as UTF-8"):
         list(read_unlabelled(tmp_path / "turns.txt"))
+
+
+PIPELINE = """language: en
+pipeline:
+- name: WhitespaceTokenizer
+- name: DIETClassifier
+- name: DucklingEntityExtractor
+  dimensions: [time, distance, number]
+  locale: en_GB
+  timezone: Europe/London
+- name: SpacyEntityExtractor
+  dimensions: [PERSON]
+- name: addons.Sentiment
+"""
+
+
+def test_a_projects_pipeline_is_kept_or_named_as_lost(write, tmp_path, caplog):
+    nlu = rasa("trip", "to [Ely](address.city)")
+    *_, table = write(
+        {"bot/data/nlu.yml": nlu, "bot/config.yml": PIPELINE, "a.csv": "text,act\nhi,b"}
+    )
+    data = load_sources([table, str(tmp_path / "bot")], "train")
+    assert data.rasa == RasaSettings(
+        ("number", "time"), "en_GB", "Europe/London", ("address.city",)
+    )
+    lost = [record.getMessage() for record in caplog.records]
+    assert len(lost) == 3
+    for message, name in zip(
+        lost, ("so distance", "Extractor (PERSON)", "addons.Sent"), strict=True
+    ):
+        assert name in message
+
+
+def test_a_projects_language_is_kept_and_limits_its_dimensions(write, tmp_path, caplog):
+    config = "language: de\npipeline:\n- name: DucklingEntityExtractor\n"
+    write({"data/nlu.yml": rasa("greet", "hallo"), "config.yml": config})
+    data = load_data(str(tmp_path), "train")
+    assert (data.language, data.rasa.dimensions) == ("de", ("email", "number", "phone-number"))
+    assert "the others will be lost" in caplog.text
+
+
+def test_a_pipeline_beside_the_given_data_is_not_passed_over_in_silence(write, caplog):
+    nlu, _ = write({"data/nlu.yml": rasa("greet", "hi"), "config.yml": PIPELINE})
+    load_data(nlu, "train")
+    assert "config.yml is not read" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("St. Louis = []", r"line 7, `St. Louis = \[\]`: .*in quotes"),
+        ("New York = []", "line 7.*in quotes"),
+        ('Leeds = "lds"', 'line 7, `Leeds = "lds"`: Expected `array`'),
+    ],
+)
+def test_a_slip_in_an_ontology_is_named_with_its_line(write, line, message):
+    ontology = f'[town]\nEly = [\n  "a = b",\n]\n# more\nYork = []\n{line}\nBath = []\n'
+    (path,) = write({"towns.toml": ontology})
+    with pytest.raises(DataError, match=message):
+        extend_ontology({}, Path(path))

@@ -121,6 +121,16 @@ def test_the_mistakes_never_replace_the_data(evaluate):
     assert evaluate("good").exit_code == 0
 
 
+def test_the_mistakes_replace_only_earlier_mistakes_and_are_private(evaluate, tmp_path):
+    (review := tmp_path / "review.csv").write_text(checked := "checked,text,act,why\nx,hi,greet,\n")
+    assert evaluate("good", "--errors", review.name).exit_code
+    assert review.read_text() == checked
+    for _ in range(2):
+        assert evaluate("good", "--errors", "wrong.csv").exit_code == 0
+        assert (tmp_path / "wrong.csv").stat().st_mode & 0o777 == 0o600
+        (tmp_path / "wrong.csv").chmod(0o644)
+
+
 def test_a_label_stays_text_in_the_terminal_and_the_report(evaluate, tmp_path):
     result = evaluate("good", "--against", "poor", "--report", "out")
     assert repr(ODD) in result.stdout and "\x1b" not in result.output

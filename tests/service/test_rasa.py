@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from dialact import Classifier
+from dialact.rasa_settings import RasaSettings
 from dialact.result import Resolved, ScoredItem
 from dialact.service.http.rasa import parse_of, read_shorthand
 from keyword_model import write_keyword_model
@@ -110,3 +111,37 @@ def test_entities_are_the_values_that_the_caller_wants(model):
         ("time", None, "16:00", "four"),
     ]
     assert parse_of(text, replace(result, accepted=False), card).entities == []
+
+
+@pytest.mark.parametrize("text", ["/etc is full", "/etc/hosts", "/ann@example.com"])
+def test_a_sentence_may_start_with_a_slash(parse, text):
+    assert parse(text)["intent"]["name"] == "nlu_fallback"
+
+
+def test_a_payload_may_name_any_act_of_the_model():
+    assert read_shorthand("/book trip", ["book trip"]).intent.name == "book trip"
+
+
+def test_the_ranking_is_sorted_after_retrieval_intents_are_summed(model):
+    classifier = Classifier.load(model)
+    result = classifier.classify("trip open cost")
+    result = replace(
+        result, accepted=False, ranking=sorted(result.ranking, key=lambda r: r.act != "trip")
+    )
+    ranking = parse_of("", result, classifier.card).intent_ranking
+    assert [each.name for each in ranking] == ["nlu_fallback", "faq", "trip"]
+
+
+@pytest.mark.parametrize(
+    ("slot", "entity", "role"),
+    [
+        ("address.city", "address.city", None),
+        ("address.city.to", "address.city", "to"),
+        ("address.cityscape", "address", "cityscape"),
+    ],
+)
+def test_a_dot_in_an_entitys_name_is_no_role(model, slot, entity, role):
+    classifier, settings = Classifier.load(model), RasaSettings(dotted_entities=("address.city",))
+    result = replace(classifier.classify("trip"), items=(ScoredItem("trip", slot, "ely", 0.9),))
+    (found,) = parse_of("trip", result, classifier.card, settings).entities
+    assert (found.entity, found.role) == (entity, role)

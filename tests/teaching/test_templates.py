@@ -141,6 +141,10 @@ def test_public_examples_have_no_value_from_a_training_sentence():
         ("a (b|c", "x", r"`\(` at character 3 is not closed"),
         ("a b]", "x", "`]` at character 4 closes nothing"),
         ("a {}", "x", "are empty"),
+        ("a []", "x", "are empty"),
+        ("(a|b;c d)", "x", "meet in one group at character 5"),
+        ("a;b|c", "x", "meet in one group at character 4"),
+        ("for {1..8}", "x", "needs a slot, as in {1..8:count}"),
         (" ", "x", "no words"),
         ("{fod}", "x", "{fod} has no values.*These have values: food"),
         ("{9..1:n}", "x", "has no values"),
@@ -162,6 +166,12 @@ def test_a_mistake_is_named_with_its_template(text, meaning, message):
     rules |= {f"twice{n + 1}": f"<twice{n}> <twice{n}>" for n in range(30)}
     with pytest.raises(DataError, match=f"^template .*{message}"):
         expand_templates({text: meaning}, FOODS, rules)
+
+
+def test_a_space_can_be_optional_and_groups_can_nest():
+    templates = {"{5..5:level}[[ ]%]": Template("dim", count=30), "(a|b);c": "x"}
+    made = {text_of(each) for each in expand_templates(templates, Dataset(()))}
+    assert made == {"5", "5%", "5 %", "a c", "b c", "c a", "c b"}
 
 
 def test_too_many_turns_are_refused():

@@ -96,3 +96,8 @@ def test_a_full_pool_keeps_the_frequent_turns(model):
             pool.add(Request(text), turn_of(Request(text)))
     counts = {candidate.text: candidate.times for candidate in pool.candidates()}
     assert (len(counts), counts["refund"]) == (50, 100)
+
+
+def test_only_its_owner_can_read_the_file(suggest, tmp_path):
+    suggest(["refund it"])
+    assert (tmp_path / "review.csv").stat().st_mode & 0o777 == 0o600

@@ -5,6 +5,7 @@ import pytest
 
 from dialact.errors import DataError
 from dialact.slots.kinds import PatternKind
+from dialact_training.data.corpora import load_sources
 from dialact_training.data.readers import folders, read_labelled
 
 
@@ -106,3 +107,66 @@ def test_a_real_export_is_read_whole(resources):
     files = folder.glob("intents/*_usersays_en.json")
     assert len(data.train) == sum(len(json.loads(file.read_text())) for file in files)
     assert data.kinds == {"number": "number", "query": "list"}
+
+
+def test_the_exports_language_is_kept_also_beside_other_sources(zipped, tmp_path):
+    path = zipped({"intents/a.json": {"name": "a"}, "intents/a_usersays_pt-br.json": [says("oi")]})
+    (table := tmp_path / "more.csv").write_text("text,intent\ntchau,b\n")
+    data = load_sources([str(table), str(path)], "train")
+    assert (data.language, data.region) == ("pt", "BR")
+
+
+def test_an_intent_or_entity_may_be_named_like_a_languages_file(zipped):
+    files = NEW | {
+        "intents/list_entries_today.json": {"name": "list_entries_today"},
+        "intents/list_entries_today_usersays_en.json": [says(("diary", "book", "@log_entries_de"))],
+        "entities/log_entries_de.json": {"name": "log_entries_de"},
+        "entities/log_entries_de_entries_en.json": [{"value": "Diary"}],
+    }
+    data = read_labelled(zipped(files))
+    assert "list_entries_today" in data.acts and data.ontology["book"] == {"Diary": ()}
+
+
+def test_parameters_that_share_a_name_keep_their_own_entities(zipped, caplog):
+    files = NEW | {
+        "intents/ring_usersays_en.json": [says(("the Smoke", "to", "@sys.person"))] * 2,
+        "intents/walk_usersays_en.json": [says(("Ely", "to", "@sys.geo-city"))],
+    }
+    data = read_labelled(zipped(files))
+    assert {
+        (i.act, i.slot, i.value) for e in data.train for i in e.items if "to" in (i.slot or "")
+    } == {
+        ("book trip", "to_town", "London"),
+        ("ring", "to", "the smoke"),
+        ("walk", "to", "ely"),
+    }
+    assert (data.kinds["to"], data.kinds["to_town"]) == ("text", "list")
+    assert "to" not in data.ontology and "'book trip' is the slot 'to_town'" in caplog.text
+
+
+def test_a_required_parameter_is_a_slot_though_no_sentence_has_it(zipped, caplog):
+    parameters = [
+        {"name": "via", "dataType": "@town", "required": True, "value": "$via"},
+        {"name": "at", "dataType": "@sys.time", "required": True},
+        {"name": "when", "dataType": "@sys.date-period", "required": True},
+        {"name": "fare", "dataType": "@sys.any", "defaultValue": "single"},
+    ]
+    intent = {"name": "book trip", "responses": [{"parameters": parameters}]}
+    data = read_labelled(zipped(NEW | {"intents/trip.json": intent}))
+    assert [data.kinds.get(each["name"]) for each in parameters] == ["list", "time", "text", None]
+    assert data.ontology["via"] == data.ontology["to"]
+    assert "@sys.date-period are given as the caller's words" in caplog.text
+    assert "your bot must set them in: 'book trip'" in caplog.text
+
+
+def test_a_fuzzy_entity_matches_what_can_mean_only_one_entry(zipped):
+    towns = [{"value": each} for each in ("Upper Bus Wick", "Upper Elm End", "Lower Elm End")]
+    files = NEW | {
+        "entities/town.json": {"name": "town", "allowFuzzyExtraction": True},
+        "entities/town_entries_en.json": towns,
+    }
+    listed = read_labelled(zipped(files)).ontology["to"]
+    meant = {phrase: value for value, phrases in listed.items() for phrase in phrases}
+    assert meant["lower end"] == meant["elm end lower"] == "Lower Elm End"
+    assert meant["upper wick"] == "Upper Bus Wick"
+    assert not {"elm end", "lower", "bus wick"} & meant.keys()  # "bus" is in the sentences

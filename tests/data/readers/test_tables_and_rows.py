@@ -187,3 +187,56 @@ def test_a_system_act_column_of_other_things_is_left_out(read, caplog):
 def test_banking77_has_its_published_counts(resources):
     data = read_labelled(resources / "data/banking77/train.csv")
     assert (len(data.train), len(data.acts)) == (10_003, 77)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("text,intent,notes\nyes,affirm,\nyes, please,affirm\nno,negate,\n", "past 'yes'"),
+        ("text,intent,notes\nyes,affirm,\nyes,please,affirm\nno,negate,\n", "past 'yes'"),
+        ("text,intent,notes\nno,negate\nyes, please,affirm\n", "with 'please'"),
+        ("text,intent,a,b\nno,negate\nyes, sure, please,affirm\n", "with 'sure'"),
+        ("intent,text,notes\nnegate,no\naffirm,yes, please\n", "with 'please'"),
+        ('text,intent\nhi,greet\n"hello,greet\nthe 12",order\n', "up to line 4"),
+        ('text,intent\nhi,greet\n"cheers,thank\nhey,greet\n12",order\n', "up to line 5"),
+        ('text,intent,notes\nhi,greet,\nhey,greet,"odd\nhello,greet,so"\n', "up to line 4"),
+    ],
+)
+def test_a_missing_or_stray_quote_is_named_with_its_line(read, content, message):
+    with pytest.raises(DataError, match=f"line 3: .*{message}"):
+        read(content)
+
+
+def test_rows_that_a_quote_may_have_joined_get_a_note(read, caplog):
+    assert len(read('text,intent\n"hello,greet\nthe 12",order\n')) == 1
+    assert "line 2: a quote joins" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'text,intent,notes\n"yes", affirm,sure\nno,negate,\n',
+        "text,intent,notes\nyes, affirm, sure\nno, negate,\n",
+        "text,intent,predicted\nyes,affirm,negate\nno,negate,negate\n",
+        'text,intent,notes\nyes,affirm,"first\nsecond, and third"\nno,negate,\n',
+    ],
+)
+def test_spaces_and_other_columns_are_no_slips(read, content):
+    assert pairs(read(content)) == [("yes", "affirm"), ("no", "negate")]
+
+
+def test_slots_that_differ_in_case_are_one_in_a_table_and_noted_elsewhere(read, caplog):
+    examples = read("text,label\n[Ely](Town),a\n[York](town),a\n[Bath](town),a\n")
+    assert {item.slot for example in examples for item in example.items} == {"town"}
+    assert "reading the slot 'Town' as 'town'" in caplog.text
+    read("nlu:\n- intent: a\n  examples: |\n    - [Ely](Town) or [York](town)\n", "a.yml")
+    assert "the slots 'Town' and 'town' differ only in case" in caplog.text
+
+
+def test_a_rows_source_says_whether_a_model_wrote_it(read, caplog):
+    sources = ["model-written", "", "calls"]
+    table = "text,intent,Source\n" + "".join(f"hi,greet,{source}\n" for source in sources)
+    rows = json.dumps([{"text": "hi", "act": "greet", "source": source} for source in sources])
+    for examples in read(table), read(rows, "a.json"):
+        assert [example.written for example in examples] == [True, False, False]
+    assert not caplog.text
