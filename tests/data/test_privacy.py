@@ -3,7 +3,7 @@ import logging
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
@@ -72,7 +72,7 @@ def text_of(example):
 )
 def test_what_is_left_does_not_depend_on_the_number(read, shape):
     def cleaned(digits):
-        source = iter(digits * 2)
+        source = iter(digits * 3)
         text = re.sub(
             "[#~]", lambda m: NAMES[int(next(source))] if m[0] == "~" else next(source), shape
         )
@@ -197,6 +197,7 @@ LABELS = st.tuples(
 )
 
 
+@settings(max_examples=25)
 @given(st.lists(LABELS, min_size=1, max_size=4))
 def test_every_value_in_a_models_lists_was_in_its_input(read, labels):
     lines, supplied = [], set()

@@ -10,7 +10,6 @@ import typer
 
 from dialact.acts import NULL
 from dialact.classifier import Classifier
-from dialact.errors import DataError
 from dialact.files import check_writable
 
 
@@ -49,9 +48,10 @@ def evaluate(
     if errors:
         check_writable(errors)
         if not holds_only_mistakes(errors):
-            raise DataError(
+            raise typer.BadParameter(
                 f"{errors} exists and is no file of mistakes, so it may hold labels; "
-                "choose another name, or remove it"
+                "choose another name, or remove it",
+                param_hint="--errors",
             )
     classifier = Classifier.load(model, threshold=threshold)
     rival = Classifier.load(against) if against else None
