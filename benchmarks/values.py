@@ -19,7 +19,8 @@ TYPES |= dict.fromkeys(("time", "time_from", "time_to"), "time")
 START_UP = """
 import time, dialact.input.tokens, dialact.result
 start = time.perf_counter()
-from dialact.slots.typed.finder import VALUE_TYPES, TypedFinder
+from dialact.slots.kinds import VALUE_TYPES
+from dialact.slots.typed import TypedFinder
 TypedFinder(VALUE_TYPES).find(("tomorrow", "at", "seven"))
 print(time.perf_counter() - start)
 """

@@ -44,7 +44,7 @@ def test_drawn_codes_match_their_pattern(pattern):
 def test_what_cannot_be_drawn_is_named():
     with pytest.raises(DataError, match="duration is read only in English"):
         drawn("duration", "fr")
-    with pytest.raises(DataError, match="give examples"):
+    with pytest.raises(DataError, match="fit the pattern"):
         drawn(PatternKind("x{200}"))
 
 

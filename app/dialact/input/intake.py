@@ -11,17 +11,27 @@ from dialact.acts import read_system_act
 from dialact.errors import TooLargeError, TurnError
 from dialact.input.request import (
     MAX_ARCS,
+    MAX_CALLER_PHRASES,
     MAX_NBEST_CHARACTERS,
     MAX_SYSTEM_ACT_CHARACTERS,
     MAX_TEXT_CHARACTERS,
     MAX_WORD_CHARACTERS,
+    CallerValue,
     Request,
     RequestContext,
     ScoredText,
     ScoredWord,
 )
 from dialact.input.tokens import TOKEN_WORDS, Words, words_of
-from dialact.input.turn import Bin, Context, Hypothesis, Turn, best_paths, rank_hypotheses
+from dialact.input.turn import (
+    Bin,
+    CallerValues,
+    Context,
+    Hypothesis,
+    Turn,
+    best_paths,
+    rank_hypotheses,
+)
 from dialact.memo import Memo
 
 # Most arcs of a real network are below this. They count as the empty word, unread.
@@ -104,7 +114,27 @@ def _context(context: RequestContext) -> Context:
         context.duration,
         context.pause,
         None if context.now is None else read_now(context.now, "context.now"),
+        _caller_values(context.values) if context.values else None,
     )
+
+
+def _caller_values(by_slot: dict[str, list[str | CallerValue]]) -> CallerValues:
+    phrases: list[str] = []
+    slots: list[str] = []
+    values: list[str] = []
+    for slot, entries in by_slot.items():
+        for entry in entries:
+            if isinstance(entry, str):
+                phrases.append(entry)
+                values.append(entry)
+            else:
+                phrases += entry.value, *entry.synonyms
+                values += [entry.value] * (1 + len(entry.synonyms))
+        slots += [slot] * (len(phrases) - len(slots))
+    if len(phrases) > MAX_CALLER_PHRASES:
+        advice = f"send at most {MAX_CALLER_PHRASES} values and synonyms"
+        raise TooLargeError(advice, field="context.values")
+    return CallerValues(tuple(by_slot), phrases, slots, values)
 
 
 def _hypotheses(nbest: Sequence[str | ScoredText]) -> tuple[Hypothesis, ...]:

@@ -16,6 +16,8 @@ MAX_BINS = 10_000
 MAX_ARCS = 50_000
 MAX_WORD_CHARACTERS = 100
 MAX_SYSTEM_ACT_CHARACTERS = 4_000
+MAX_CALLER_PHRASES = 10_000  # values and their synonyms, in all slots together
+MAX_PHRASE_CHARACTERS = 200
 
 T = TypeVar("T")
 
@@ -23,6 +25,7 @@ T = TypeVar("T")
 _Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 _NonNegative = Annotated[float, Meta(ge=0, le=sys.float_info.max)]
 _Text = Annotated[str, Meta(max_length=MAX_TEXT_CHARACTERS)]
+_Phrase = Annotated[str, Meta(min_length=1, max_length=MAX_PHRASE_CHARACTERS)]
 
 
 class ScoredText(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
@@ -41,6 +44,16 @@ class ScoredWord(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=Fals
     logprob: _Finite | None = None
 
 
+class CallerValue(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
+    """A value for this turn alone, with other ways to say it."""
+
+    value: _Phrase
+    synonyms: list[_Phrase] = []
+
+
+_CallerValues = Annotated[list[_Phrase | CallerValue], Meta(max_length=MAX_CALLER_PHRASES)]
+
+
 class RequestContext(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
     """What came before the turn. Times are in seconds, and `pause` is negative in overlap."""
 
@@ -50,6 +63,7 @@ class RequestContext(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=
     duration: _NonNegative | None = None
     pause: _Finite | None = None
     now: Annotated[str, Meta(max_length=MAX_WORD_CHARACTERS)] | None = None  # ISO 8601
+    values: dict[str, _CallerValues] | None = None  # by slot
 
 
 class Request(Struct, forbid_unknown_fields=True, omit_defaults=True, gc=False):
@@ -88,6 +102,7 @@ _OBJECTS: dict[str, type[Struct]] = {
     "nbest": ScoredText,
     "cnet": ScoredWord,
     "context": RequestContext,
+    "context.values": CallerValue,
     "spans": LabelledSpan,
 }
 

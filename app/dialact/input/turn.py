@@ -39,6 +39,15 @@ class Bin(Struct, frozen=True, gc=False):
     empty: float  # the posterior of no word
 
 
+class CallerValues(Struct, frozen=True, eq=False, weakref=True):
+    """Values for one turn alone. Each of `phrases` has its slot and value at the same index."""
+
+    named: tuple[str, ...]  # the slots of the request, also those with no values
+    phrases: list[str]
+    slots: list[str]
+    values: list[str]
+
+
 class Context(Struct, frozen=True, gc=False):
     system_act: tuple[Item, ...] = ()
     previous_words: Words | None = None
@@ -46,6 +55,7 @@ class Context(Struct, frozen=True, gc=False):
     duration: float | None = None
     pause: float | None = None
     now: datetime | None = None  # for relative dates; None is the machine's clock
+    values: CallerValues | None = None
 
 
 class Turn(Struct, frozen=True, gc=False):

@@ -20,6 +20,7 @@ class ListedValue(Struct, frozen=True, array_like=True, omit_defaults=True, gc=F
     value: str
     phrases: tuple[str, ...] | None = None  # None if it is said as it is written
     sound_alikes: tuple[str, ...] = ()
+    public: bool = False  # whether the user supplied it in a list, and not only in a sentence
 
     def said_as(self) -> list[Words]:
         if self.phrases is None:

@@ -1,20 +1,30 @@
 """The mentions that lists, typed parsers and patterns propose in a hypothesis."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
 
 from msgspec import Struct
 
 from dialact.input.tokens import Extent, Words, join_words, words_of
-from dialact.input.turn import Hypothesis
+from dialact.input.turn import Context, Hypothesis
 from dialact.result import Resolved
 from dialact.slots.affixes import Affixes, Splitter
+from dialact.slots.caller_values import find_caller_values
 from dialact.slots.kinds import VALUE_TYPES, PatternKind, SlotKind, TypeOptions, ValueType
 from dialact.slots.listed import Lexicon, ListedValue, Listing
 from dialact.slots.typed import PatternFinder, TypedFinder, TypedMatch, parse_typed
+from dialact.slots.typed.conventions import Conventions
+from dialact.slots.typed.finder import PAST_DATE, UNASKED, Asked, Unreadable
+from dialact.slots.typed.language import load_language
+from dialact.slots.typed.meanings.times import FromNow
+from dialact.slots.typed.ranges import find_ranges
+from dialact.slots.usage import NO_USAGE, SlotUsage, Usage
 
 _REACH = 6  # words
+RANGE = " range"  # ends the key of a type's ranges in `Mention.typed`
+_NO_CONTEXT = Context()
 _SHORT = 40  # words
 _COUNTED_TYPES = ("number", "money", "digits")  # a fragment of one of these is another quantity
 
@@ -30,13 +40,17 @@ class Mention(Struct, gc=False):
     shadowed: dict[str, str] | None = None
 
 
+Mentions = dict[tuple[int, int], Mention]  # by the start and end of their words
+
+
 class Sentence(Struct, gc=False):
-    """A hypothesis with its mentions, by the (start, end) of their words."""
+    """A hypothesis with its mentions."""
 
     hypothesis: Hypothesis
     words: Words
-    mentions: dict[tuple[int, int], Mention]
+    mentions: Mentions
     extents: tuple[Extent, ...] | None = None  # of `words` in the text; found when first needed
+    unreadable: Sequence[Unreadable] = ()
 
     def before_possessive(self, start: int, end: int, slot: str) -> int:
         """The end of a span, less the "'s" of a value that is listed without it."""
@@ -70,6 +84,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     prohibitions: tuple[str, ...] = ()  # those of them that reach several words on: "don't"
     region: str | None = None  # "US" of "en-US"
     options: dict[str, TypeOptions] = {}  # by slot
+    usage: Usage | None = None  # None if the model was trained before this was learned
 
     def __post_init__(self) -> None:
         if any(each.slot not in self.kinds for each in self.values):
@@ -80,9 +95,13 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def lexicon(self) -> Lexicon:
         return Lexicon(self.values)
 
+    @property
+    def locale(self) -> str:
+        return f"{self.language}-{self.region}" if self.region else self.language
+
     @cached_property
     def typed(self) -> TypedFinder:
-        return TypedFinder(self.types, self.language)
+        return TypedFinder(self.types, self.locale)
 
     @cached_property
     def _patterns(self) -> dict[str, PatternFinder]:
@@ -104,8 +123,9 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     @cached_property
     def type_of(self) -> dict[str, str]:
         """For each typed slot, the key of its matches in `Mention.typed`."""
+        ranged = {slot for slot, options in self.options.items() if options.ranges}
         return {
-            slot: kind if isinstance(kind, str) else f"pattern of {slot}"
+            slot: kind + RANGE * (slot in ranged) if isinstance(kind, str) else f"pattern of {slot}"
             for slot, kind in self.kinds.items()
             if kind not in ("list", "text")
         }
@@ -114,35 +134,80 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def _typed_values(self) -> set[tuple[str, str]]:
         return {(each.slot, each.value) for each in self.values if each.slot in self.type_of}
 
-    def read(self, hypothesis: Hypothesis) -> Sentence:
+    @cached_property
+    def _ranged_types(self) -> set[str]:
+        return {str(self.kinds[slot]) for slot, key in self.type_of.items() if key.endswith(RANGE)}
+
+    @cached_property
+    def conventions(self) -> dict[str, Conventions]:
+        """For each typed slot, what settles the things that its words leave open."""
+        month_first = load_language(self.locale).month_first
+        if month_first is None and self.usage:
+            month_first = self.usage.month_first
+        past = {slot for slot, options in self.options.items() if options.tense == "past"}
+        return {s: Conventions(s in past, month_first, self.usage_of(s).unit) for s in self.type_of}
+
+    def usage_of(self, slot: str) -> SlotUsage:
+        return self.usage.slots.get(slot, NO_USAGE) if self.usage else NO_USAGE
+
+    def public_values(self) -> dict[str, tuple[str, ...]]:
+        """Each slot's values that may be published. Those of callers' sentences stay private."""
+        values: dict[str, list[str]] = {slot: [] for slot in self.kinds}
+        for entry in self.values:
+            if entry.public and self.kinds[entry.slot] == "list":
+                values[entry.slot].append(entry.value)
+        return {slot: tuple(listed) for slot, listed in values.items()}
+
+    @cached_property
+    def _asks(self) -> dict[str | None, Asked]:
+        """What a prompt for each slot asks for, if that widens the grammar."""
+        return {
+            slot: frozenset([str(kind), PAST_DATE] if self.conventions[slot].past else [str(kind)])
+            for slot, kind in self.kinds.items()
+            if kind in ("date", "duration", "digits")
+        }
+
+    def read(self, hypothesis: Hypothesis, context: Context = _NO_CONTEXT) -> Sentence:
         words, extents = self._splitter.split(hypothesis)
-        mentions: dict[tuple[int, int], Mention] = {}
-        if self.lexicon.openers.isdisjoint(words):
-            if not self.type_of and not self.types:
-                return Sentence(hypothesis, words, mentions, extents)
-        else:
+        mentions: Mentions = {}
+        sentence = Sentence(hypothesis, words, mentions, extents)
+        if not self.lexicon.openers.isdisjoint(words):
             for start, end, listing in self.lexicon.find(words):
                 mentions[start, end] = Mention(listing.values, {}, listing.exact)
-        matches = self.typed.find(words) if self.types else []
-        if matches:
-            self._add_typed(mentions, words, matches)
+        if context.values:
+            _add_caller_values(mentions, find_caller_values(words, context.values))
+        matches: list[TypedMatch] = []
+        if self.types:
+            asked = UNASKED
+            for item in context.system_act:
+                asked = asked | self._asks[item.slot] if item.slot in self._asks else asked
+            matches, sentence.unreadable = self.typed.parse(words, asked)
+            if matches:
+                self._add_typed(mentions, words, matches)
         for slot, pattern in self._patterns.items():
-            for match in pattern.find(words):
-                mention = mentions.setdefault((match.start, match.end), Mention({}, {}))
-                mention.typed[self.type_of[slot]] = match
+            found = pattern.find(words)
+            if pattern.has_marks:
+                located = extents or hypothesis.locate()
+                found = pattern.with_written(found, hypothesis.said(), located)
+            _add_matches(mentions, found, self.type_of[slot])
         if len(mentions) > 1:
-            self._mark_fragments(mentions)
-        return Sentence(hypothesis, words, mentions, extents)
+            _mark_fragments(mentions)
+        for kind in self._ranged_types:
+            ranges = find_ranges(words, matches, kind, self.typed, self.locale)
+            _add_matches(mentions, ranges, kind + RANGE)
+        return sentence
 
-    def _add_typed(
-        self, mentions: dict[tuple[int, int], Mention], words: Words, matches: list[TypedMatch]
-    ) -> None:
+    def _add_typed(self, mentions: Mentions, words: Words, matches: list[TypedMatch]) -> None:
         if self._lists_digits:
             for start, end, listing in self._listed_in_digits(words, matches):
                 mentions.setdefault((start, end), Mention(listing.values, {}, listing.exact))
         for match in matches:
             mention = mentions.setdefault((match.start, match.end), Mention({}, {}))
             mention.typed[match.type] = match
+            # "In 30 minutes" is a time. It is a date only to a bot that takes no times.
+            soon = isinstance(match.meaning, FromNow) and match.meaning.seconds
+            if soon and "time" in self.kinds.values():
+                mention.typed.pop("date", None)
 
     def _listed_in_digits(
         self, words: Words, matches: list[TypedMatch]
@@ -158,22 +223,6 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             starts.append(number.end if number else position + 1)
         for start, end, listing in self.lexicon.find(rewritten):
             yield starts[start], starts[end], listing
-
-    def _mark_fragments(self, mentions: dict[tuple[int, int], Mention]) -> None:
-        """A list does not propose a part of a longer value: "blue" of "navy blue"."""
-        for (start, end), whole in mentions.items():
-            if end - start == 1 or not whole.exact:
-                continue
-            counted = whole.typed and not whole.typed.keys().isdisjoint(_COUNTED_TYPES)
-            for first in range(start, end):
-                for last in range(first + 1, end + (first > start)):
-                    if part := mentions.get((first, last)):
-                        part.nested |= bool(whole.typed and (counted or part.typed))
-                        if not whole.listed.keys().isdisjoint(part.listed):
-                            part.shadowed = part.shadowed or part.listed
-                            part.listed = {
-                                s: v for s, v in part.listed.items() if s not in whole.listed
-                            }
 
     @cached_property
     def _negations(self) -> dict[str, list[Words]]:
@@ -197,6 +246,13 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def first_marked(self, sentence: Sentence, start: int, end: int, slot: str) -> int:
         return start + (end - start > 1 and sentence.words[start] in self.unmarked.get(slot, ()))
 
+    def _without_suffix(self, sentence: Sentence, start: int, end: int, slot: str) -> Words:
+        for suffix in self.usage_of(slot).suffixes:
+            stem = sentence.words[end - 1].removesuffix(suffix)
+            if stem != sentence.words[end - 1] and not stem.isalpha():
+                return sentence.words[start : end - 1] + ((stem,) if stem else ())
+        return ()
+
     def value_of(
         self, sentence: Sentence, start: int, end: int, slot: str, now: datetime | None
     ) -> tuple[str | None, Resolved | None]:
@@ -209,14 +265,54 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         if kind == "text":
             return listed or join_words(sentence.words[start:end]), None
         match = mention.typed.get(self.type_of[slot]) if mention else None
-        if listed and kind in VALUE_TYPES:  # a synonym, such as "just me" for 1
-            match = parse_typed(words_of(listed), kind, self.language) or match
+        if kind in VALUE_TYPES:
+            # A synonym, such as "just me" for 1, or a number less its unit: "2700" of "2700 K".
+            words = words_of(listed) if listed else self._without_suffix(sentence, start, end, slot)
+            if words:
+                ranges = self.type_of[slot].endswith(RANGE)
+                match = parse_typed(words, kind, self.locale, ranges=ranges) or match
+                listed = listed or (match and join_words(words))
+        elif match and match.written:
+            listed = listed or match.written
         if match is None:
             return listed, None
-        if (resolved := match.resolve(now)) is None:
+        if (resolved := match.resolve(now, self.conventions[slot])) is None:
             return None, None
         said = listed or join_words(
             sentence.words[self.first_marked(sentence, start, end, slot) : end]
         )
         meant = str(resolved.value)
         return meant if (slot, meant) in self._typed_values else said, resolved
+
+
+def _add_matches(mentions: Mentions, matches: list[TypedMatch], key: str) -> None:
+    for match in matches:
+        mentions.setdefault((match.start, match.end), Mention({}, {})).typed[key] = match
+
+
+def _add_caller_values(mentions: Mentions, found: list[tuple[int, int, Listing]]) -> None:
+    """The caller's own values outrank the model's, unless they only sound alike."""
+    for start, end, listing in found:
+        known = mentions.get((start, end))
+        if known is None or listing.exact >= known.exact:
+            kept = known.listed if known and known.exact == listing.exact else {}
+            mentions[start, end] = Mention(kept | listing.values, {}, listing.exact)
+
+
+def _mark_fragments(mentions: Mentions) -> None:
+    """A list does not propose a part of a longer value: "blue" of "navy blue"."""
+    wholes = [place for place, each in mentions.items() if place[1] - place[0] > 1 and each.exact]
+    places = sorted(mentions) if wholes else []
+    for start, end in wholes:
+        whole = mentions[start, end]
+        counted = whole.typed and not whole.typed.keys().isdisjoint(_COUNTED_TYPES)
+        for place in places[bisect_left(places, (start, 0)) : bisect_left(places, (end, 0))]:
+            if place[1] <= end and (part := mentions[place]) is not whole:
+                # The stretches that one pattern proposes are rivals, and neither is a part.
+                rivals = any(
+                    whole.typed[k].type == "pattern" for k in part.typed if k in whole.typed
+                )
+                part.nested |= bool(whole.typed and (counted or part.typed)) and not rivals
+                if not whole.listed.keys().isdisjoint(part.listed):
+                    part.shadowed = part.shadowed or part.listed
+                    part.listed = {s: v for s, v in part.listed.items() if s not in whole.listed}

@@ -8,8 +8,8 @@ from functools import cache
 from random import Random
 
 from dialact.errors import DataError
-from dialact.input.tokens import Words, words_of
-from dialact.slots.kinds import PatternKind, ValueType
+from dialact.input.tokens import Words, extents_of, words_of
+from dialact.slots.kinds import PatternKind, TypeOptions, ValueType
 from dialact.slots.typed import PatternFinder, parse_typed
 from dialact.slots.typed.expression import ATOM
 from dialact.slots.typed.language import load_language, read_table
@@ -17,7 +17,7 @@ from dialact.slots.typed.language import load_language, read_table
 _TRIES = 50
 _FIELD = re.compile(r"<([^<>]+)>")
 _RANGE = re.compile(r"(~?)(\d+)-(\d+)(th)?")
-_CHARACTERS = string.digits + string.ascii_lowercase + " -._/@+"
+_CHARACTERS = string.digits + string.ascii_lowercase + " " + string.punctuation
 _EXTRA_REPEATS = 5  # for "+", "*" and "{2,}"
 
 # The least share of a data set's words that are a language's common words. English is the default,
@@ -47,23 +47,33 @@ def guess_language(sentences: Iterable[Words]) -> str:
     return "und" if telling or foreign > _FOREIGN_LETTERS * total else "en"
 
 
-def draw_value(kind: ValueType | PatternKind, chance: Random, language: str = "en") -> str:
+def draw_value(
+    kind: ValueType | PatternKind,
+    chance: Random,
+    language: str = "en",
+    options: TypeOptions | None = None,
+) -> str:
     """Words for a random value of `kind`, spoken or written, that are read back as one."""
+    options = options or TypeOptions()
     for _ in range(_TRIES):
         if isinstance(kind, PatternKind):
             text = _draw_code(kind.pattern, chance, language)
-            words = words_of(text)
-            found = _pattern_finder(kind.pattern, language).find(words)
+            words, finder = words_of(text), _pattern_finder(kind.pattern, language)
+            found = finder.with_written(finder.find(words), text, extents_of(text))
             if any(match.end - match.start == len(words) for match in found):
                 return text
         else:
             forms = read_table("drawn")["en" if language == "en" else "any"]
             if kind not in forms:
                 raise DataError(f"the type {kind} is read only in English")
-            text = _fill(f"<{kind}>", forms, chance)
-            if parse_typed(words_of(text), kind, language):
+            own = f"{kind}_range" if options.ranges else f"{options.tense}_{kind}"
+            text = _fill(
+                f"<{own if own in forms and chance.random() < 0.6 else kind}>", forms, chance
+            )
+            if parse_typed(words_of(text), kind, language, ranges=options.ranges):
                 return text
-    raise DataError(f"no value can be made up for {kind}; give examples of it")
+    name = f"the pattern {kind.pattern!r}" if isinstance(kind, PatternKind) else kind
+    raise DataError(f"no words that a caller could say or type were found to fit {name}")
 
 
 def _fill(form: str, forms: dict[str, list[str]], chance: Random) -> str:
@@ -107,7 +117,7 @@ def _characters(atom: str) -> str:
 def _draw_code(pattern: str, chance: Random, language: str) -> str:
     code = _sample(ATOM.findall(pattern)[::-1], chance)[0]
     style = chance.random()
-    if style < 0.4 or "@" in code:
+    if style < 0.4 or not re.fullmatch(r"[\w -]*", code):
         return code
     if style < 0.6:
         return " ".join(re.findall(r"\d+|[^\d\s-]+", code))

@@ -3,8 +3,9 @@
 words -> numerals (in writing) -> chart (the language's grammar) -> meanings -> TypedMatch
 """
 
-from dialact.slots.typed.finder import TypedFinder, parse_typed, resolve
+from dialact.slots.typed.finder import TypedFinder
 from dialact.slots.typed.match import TypedMatch
 from dialact.slots.typed.patterns import PatternFinder
+from dialact.slots.typed.whole import parse_typed, resolve
 
 __all__ = ["PatternFinder", "TypedFinder", "TypedMatch", "parse_typed", "resolve"]

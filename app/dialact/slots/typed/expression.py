@@ -63,6 +63,10 @@ class Expression:
         self._separators[name] = next(mark for mark in SEPARATORS if _compile(atom).fullmatch(mark))
         return f"(?:{item[0]}|(?P<{name}>))"
 
+    def matches(self, text: str) -> bool:
+        """Whether `text` matches just as it is written."""
+        return bool(self._strict.fullmatch(text))
+
     def conformed(self, text: str) -> tuple[str | None, int]:
         """`text` with the separators and case that the pattern asks for, and the work that took.
 

@@ -63,6 +63,16 @@ def _add(root: Node, symbol: str, pattern: str, builder: str, constants: dict[st
         node.rules.append(Rule(f"<{symbol}>", build, tuple(arguments), constants, focus))
 
 
+def steps_of(root: Node) -> set[str]:
+    """Every word and symbol that some rule has."""
+    steps: set[str] = set()
+    nodes = [root]
+    for node in nodes:
+        steps.update(node.steps)
+        nodes += node.steps.values()
+    return steps
+
+
 def needed_symbols(language: Language, goals: Collection[str]) -> set[str]:
     needed, waiting = set(), list(goals)
     while waiting:

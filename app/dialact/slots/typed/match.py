@@ -1,12 +1,12 @@
 """A stretch of words that is a typed value."""
 
 from datetime import datetime
-from typing import Literal, Protocol
+from typing import Protocol
 
 from msgspec import Struct
 
 from dialact.result import Resolved
-from dialact.slots.kinds import ValueType
+from dialact.slots.typed.conventions import NO_CONVENTIONS, Conventions
 
 
 class Meaning(Protocol):
@@ -15,7 +15,9 @@ class Meaning(Protocol):
     @property
     def key(self) -> str: ...
 
-    def resolve(self, kind: str, now: datetime | None) -> Resolved | None: ...
+    def resolve(
+        self, kind: str, now: datetime | None, conventions: Conventions
+    ) -> Resolved | None: ...
 
 
 class TypedMatch(Struct, frozen=True, gc=False):
@@ -23,17 +25,20 @@ class TypedMatch(Struct, frozen=True, gc=False):
 
     start: int
     end: int
-    type: ValueType | Literal["pattern"]
+    type: str  # a `ValueType`, or "pattern"
     key: str
     meaning: Meaning
+    written: str | None = None  # its text, if that has marks which the words lack: "50%"
 
-    def resolve(self, now: datetime | None = None) -> Resolved | None:
+    def resolve(
+        self, now: datetime | None = None, conventions: Conventions = NO_CONVENTIONS
+    ) -> Resolved | None:
         """The value at `now`, by default the machine's clock.
 
         None if there is then no such day, as for "the 30th of next month" in January.
         """
         try:
-            return self.meaning.resolve(self.type, now)
+            return self.meaning.resolve(self.type, now, conventions)
         except OverflowError:  # past the year 9999
             return None
 
@@ -43,5 +48,5 @@ class Code(Struct, frozen=True, gc=False):
 
     key: str
 
-    def resolve(self, kind: str, now: datetime | None) -> Resolved:
+    def resolve(self, kind: str, now: datetime | None, conventions: Conventions) -> Resolved:
         return Resolved(kind, self.key)

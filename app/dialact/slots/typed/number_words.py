@@ -39,9 +39,9 @@ class TableReader:
         if word in table.points:
             is_noun = texts[start - 1] in table.no_point_after
             return None if is_noun else self._decimal(texts, "0", start, start)
-        if (
-            texts[start + 1] not in self._continuers and word not in self._scales
-        ):  # most numbers are one word
+        # Most numbers are one word. So is the day of "May twenty three pm".
+        is_day = texts[start - 1] in table.split_after and texts[start + 2] in table.split_before
+        if (is_day or texts[start + 1] not in self._continuers) and word not in self._scales:
             value = table.cardinals.get(word, 100)
             return (str(value), start, start + 1) if value < 100 else None
         whole = self._whole(texts, start)

@@ -1,13 +1,15 @@
 """Finds the values of a user's pattern, written or spelled out."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from dialact.input.tokens import Words
+from dialact.features.phones import PHONES
+from dialact.input.tokens import Extent, Words
 from dialact.memo import Memo
-from dialact.slots.typed.expression import SEPARATORS, Expression
+from dialact.slots.typed.expression import ATOM, SEPARATORS, Expression
 from dialact.slots.typed.language import load_language
 from dialact.slots.typed.match import Code, TypedMatch
 from dialact.slots.typed.numerals import INSIDE, Numerals, Token, in_ascii_digits
@@ -19,6 +21,11 @@ _BUDGET = 4_000_000  # the work allowed for one hypothesis, as `Expression` coun
 _ZERO = "\0"  # stands for "oh" or "o" until the pattern shows whether it is a letter
 _BARE = str.maketrans("", "", SEPARATORS)
 _HYPHENS = str.maketrans("", "", "-,")
+_TOKEN = re.compile(r"\S+")
+_OPENING, _CLOSING = "\"'(\u2018\u201c", "\"').,;:!?\u2019\u201d"  # a sentence's own punctuation
+_MARK = re.compile(
+    r"\\[^\w\s]|[^\w\s\\^$|()-]|\\[SW]|\[.*[^\w\s\\-].*\]"
+)  # an atom that can match one
 
 
 class _Piece(NamedTuple):
@@ -39,12 +46,16 @@ class PatternFinder:
         self._common = tables.common_words - set(re.findall(r"\w{2,}", pattern.lower()))
         self._takes_addresses = "@" in pattern
         self._takes_spaces = " " in pattern or r"\s" in pattern
+        implied = "-@._/+" if self._takes_addresses else "-#" if "#" in pattern else "-"
         self._symbols = {
             word: symbol
             for word, symbol in tables.spelling.symbols.items()
-            if symbol == "-" or self._takes_addresses or re.escape(symbol) in pattern
+            if symbol in implied or re.escape(symbol) in pattern
         }
         self._is_plain = Memo(self._plain)
+        self._knows_words = tables.code == "en"
+        # Whether values can hold marks such as "%" or ".", which the words of a turn lack.
+        self.has_marks = any(_MARK.fullmatch(atom) for atom, _ in ATOM.findall(pattern))
 
     def find(self, words: Words) -> list[TypedMatch]:
         """The matches in order. The search stops when the hypothesis's budget is spent."""
@@ -55,23 +66,59 @@ class PatternFinder:
         matches: list[TypedMatch] = []
         reach, budget = 0, _BUDGET
         for first, piece in enumerate(pieces):
-            if not cuts[first]:
+            if not cuts[first] or (self._takes_spaces and piece.kind == "common"):
                 continue
             # An address may or may not take in the word before it: "john smith at ...".
             rival = self._takes_addresses and piece.kind == pieces[first - 1].kind == "word"
+            # Nor need a code with spaces take in the words around it: "track AB 123 today".
+            rival = rival or self._is_ordinary(pieces[first - 1])
             for last, text in reversed(list(self._texts(pieces, first))):
-                if not cuts[last] or last < reach + (not rival):
+                if (
+                    not cuts[last]
+                    or (last <= reach and not rival)
+                    or (last < reach and not self._takes_spaces)
+                ):
+                    continue
+                if self._takes_spaces and pieces[last - 1].kind == "common":
                     continue
                 value, work = self._value(text, pieces[first:last])
                 if (budget := budget - work) < 0:
                     return matches
                 if value:
-                    key = value.lower() if "@" in value else value.lower().translate(_BARE)
                     end = pieces[last - 1].end
-                    matches.append(TypedMatch(piece.start, end, "pattern", key, Code(value)))
-                    reach = last
-                    break
+                    matches.append(
+                        TypedMatch(piece.start, end, "pattern", _key(value), Code(value))
+                    )
+                    reach = max(reach, last)
+                    if not self._is_ordinary(pieces[last - 1]):
+                        break
+                    rival = True
         return matches
+
+    def _is_ordinary(self, piece: _Piece) -> bool:
+        """Whether a piece is an everyday word that a pattern with spaces could swallow."""
+        if not self._takes_spaces or piece.kind not in ("word", "common"):
+            return False
+        if piece.kind == "common" or len(piece.text) > 3:
+            return True
+        # The table spells out "abc", with more phones than letters.
+        return self._knows_words and 1 < len(PHONES[piece.text]) <= len(piece.text) == 3
+
+    def with_written(
+        self, matches: list[TypedMatch], text: str, extents: Sequence[Extent]
+    ) -> list[TypedMatch]:
+        """`matches`, overruled by any value that `text` has with its marks: "v1.2", "@ann"."""
+        written = []
+        for token in _TOKEN.finditer(text):
+            if token[0].isalnum() or len(token[0]) > _LONGEST_VALUE:
+                continue
+            forms = (token[0].lstrip(_OPENING).rstrip(_CLOSING), token[0])
+            form = next((each for each in forms if self._expression.matches(each)), "").lower()
+            start, end = (bisect_left(extents, (edge, 0)) for edge in token.span())
+            if start < end and not form.isalnum() and form and (value := self._conformed[form][0]):
+                written.append(TypedMatch(start, end, "pattern", _key(value), Code(value), form))
+        taken = {place for match in written for place in range(match.start, match.end)}
+        return written + [m for m in matches if taken.isdisjoint(range(m.start, m.end))]
 
     def _plain(self, word: str) -> bool:
         """Whether `word` is no value, and no sign that one is being spelled out."""
@@ -133,10 +180,10 @@ class PatternFinder:
 
     def _can_cut(self, left: _Piece, right: _Piece, words: Words) -> bool:
         """Whether a value may start or end between two pieces."""
-        if left.end == INSIDE or (left.kind == "symbol" and left.text != "@"):
+        if left.end == INSIDE or (left.kind == "symbol" and left.text not in "@%#"):
             return False
         if right.kind == "symbol":
-            return right.text == "@"
+            return right.text in "@#"
         if left.kind == right.kind:
             return left.kind not in ("digits", "letter")
         kinds = {left.kind, right.kind}
@@ -170,6 +217,10 @@ class PatternFinder:
         is_whole_address = "@" in right.text or "." in text.partition("@")[2]
         is_phrase = kinds == {"word"} and not self._takes_addresses
         return "common" in kinds or is_whole_address or is_phrase
+
+
+def _key(value: str) -> str:
+    return value.lower() if "@" in value else value.lower().translate(_BARE)
 
 
 def _zero_readings(text: str, pieces: list[_Piece]) -> list[str]:

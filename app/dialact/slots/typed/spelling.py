@@ -25,18 +25,23 @@ def with_repeats(tokens: list[Token], spelling: Spelling) -> list[Token]:
     return result
 
 
-def digit_runs(tokens: list[Token], spelling: Spelling) -> list[TypedMatch]:
+def digit_runs(tokens: list[Token], spelling: Spelling, *, asked: bool) -> list[TypedMatch]:
     """Each whole run of digits. A lone "oh" is none, nor are the digits of "7pm" or "ab12"."""
     matches = []
     run: list[Token] = []
+    before = ""
     for text, start, end in (*with_repeats(tokens, spelling), ("", 0, 0)):
+        is_count = text in ("3", "4", "5", "6") and before in spelling.count_after
+        apart, before = is_count or (text == "1" and before in spelling.pronoun_after), text
         if text in spelling.zeros:
             run.append(("o", start, end))
-        elif text[:1].isdecimal() and _DIGIT_GROUPS.fullmatch(text):
+        elif text[:1].isdecimal() and _DIGIT_GROUPS.fullmatch(text) and not apart:
             run.append((text.translate(_SEPARATORS), start, end))
+        elif run and asked and text in spelling.links and len(run[-1][0]) == 1:
+            continue
         elif run and spelling.symbols.get(text) != "-":
-            if start == INSIDE:
-                run.pop()  # "7" belongs to "7pm"
+            if start == INSIDE or (text in spelling.counted and len(run[-1][0]) <= 2 and run[1:]):
+                run.pop()  # "7" belongs to "7pm", and "two" to "two days"
             digits = "".join([token[0] for token in run])
             if digits not in ("", "o") and INSIDE not in (run[0][1], run[-1][2]):
                 digits = digits.replace("o", "0")

@@ -10,6 +10,8 @@ _MOST_DIGITS = 15  # what a JSON number holds exactly
 _CLOCK = re.compile(r"([0-9]{1,2})(?::([0-9]{2})(?::[0-9]{2})?|\.([0-5][0-9]))")
 _FIGURES = re.compile(r"[0-9]{1,2}/[0-9]{1,4}|[0-9]{1,4}([./-])[0-9]{1,2}\1[0-9]{1,4}")
 _RANGE = re.compile(r"[0-9]{1,2}-[0-9]{1,2}")
+_DOTTED_PAIR = re.compile(r"[0-3]?[0-9]\.(?:0[1-9]|1[0-2])")
+_DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _FRACTION = re.compile(r"1/[2348]|2/3|3/4")
 # Indian English groups by twos above the thousands: "1,20,000".
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,])(?:[0-9]{2,3}\2)*[0-9]{3})(?:(?!\2)[.,]([0-9]+))?")
@@ -58,13 +60,17 @@ def written_symbols(text: str, language: Language) -> Iterator[tuple[str, object
         yield "nth", int(text[:-2])
     elif amount := _fractional(text, language):
         yield "quantity", amount
+        if language.decimal_mark == "." and _DOTTED_THOUSANDS.fullmatch(text):
+            yield "dotted_thousands", Amount(int(text.replace(".", "")), None, (amount.value,))
         if amount.value < 1000 and text[3:4] == ",":
             yield "thousands_group", amount.value
     if clock := _CLOCK.fullmatch(text):
         yield "written_clock", f"{clock[1]}{clock[2] or clock[3]}"
     if _FIGURES.fullmatch(text):
         yield "figures", tuple(re.split("[./-]", text))
+    if _DOTTED_PAIR.fullmatch(text):
+        yield "dotted_pair", tuple(text.split("."))
     if _RANGE.fullmatch(text):
         yield "written_range", text
     if _FRACTION.fullmatch(text):
-        yield "fraction", Amount(int(text[0]) / int(text[2]))
+        yield "written_fraction", Amount(int(text[0]) / int(text[2]))

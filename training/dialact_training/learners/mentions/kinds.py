@@ -3,10 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 
+from dialact.errors import DataError
 from dialact.input.tokens import Words, words_of
 from dialact.slots.kinds import VALUE_TYPES, SlotKind, ValueType
 from dialact.slots.typed import TypedFinder, parse_typed
+from dialact.slots.typed.ranges import find_ranges
 from dialact_training.data.dataset import Dataset, Example, Span
 
 # Such a slot's values are callers' own, however often a few of them recur in the examples.
@@ -17,6 +20,7 @@ _MOSTLY = 0.8
 # Values keep recurring if there are this many mentions, and hardly any is of a new value.
 _ENOUGH_MENTIONS, _MOST_NEW, _LEAST_REPEATS = 30, 0.02, 6
 _LEAST_EVIDENCE = 0.25  # the share of a text slot's values that hold a type worth looking for
+_MOST_UNREAD, _SHOWN = 0.5, 3  # the share of a typed slot's labels, and how many an error shows
 _SAMPLE = 200
 _CODE_DIGITS = 5
 _PLAINEST_FIRST: tuple[ValueType, ...] = (
@@ -83,7 +87,45 @@ def infer_kinds(data: Dataset, placed: Sequence[Example], language: str) -> dict
         enough = listed or values.total() >= max(_ENOUGH_MENTIONS, _LEAST_REPEATS * len(values))
         return "list" if enough and new <= _MOST_NEW * values.total() else "text"
 
-    return {slot: data.kinds.get(slot) or infer(slot) for slot in sorted(slots)}
+    kinds = {slot: data.kinds.get(slot) or infer(slot) for slot in sorted(slots)}
+    for slot, kind in kinds.items():
+        if kind in VALUE_TYPES and slot in data.kinds:
+            _check_labels(slot, kind, placed, language)
+    return kinds
+
+
+def _check_labels(slot: str, kind: ValueType, placed: Sequence[Example], language: str) -> None:
+    """Stop if the type cannot read a slot's labels, since the model would then find no value."""
+    labels = {
+        (said(example, span), span.value or "")
+        for example in placed
+        for span in example.spans or ()
+        if span.slot == slot and not example.made_up
+    }
+    finder, asked = _finder(language), frozenset([kind])
+
+    def is_read(words: Words) -> bool:
+        found = finder.find(words, asked)
+        found += find_ranges(words, found, kind, finder, language)
+        return any(match.type == kind for match in found)
+
+    unread = sorted(
+        " ".join(w) for w, value in labels if not (is_read(w) or is_read(words_of(value)))
+    )
+    if len(unread) > _MOST_UNREAD * len(labels):
+        cause = f"they are no values of the type {kind}"
+        if language != "en" and kind in ("date", "time", "duration"):
+            cause = f"a {kind} in words is read only in English, and the language is {language!r}"
+        raise DataError(
+            f"{len(unread)} of the {len(labels)} labelled values of the slot {slot!r} cannot be "
+            f"read, such as {', '.join(map(repr, unread[:_SHOWN]))}: {cause}. Make the slot "
+            f'"text" or "list", or label each with its value, as in [words]({slot}:VALUE)'
+        )
+
+
+@cache
+def _finder(language: str) -> TypedFinder:
+    return TypedFinder(VALUE_TYPES, language)
 
 
 def types_to_find(
@@ -96,7 +138,7 @@ def types_to_find(
     for example in placed:
         for span in example.spans or ():
             phrases[span.slot].append(said(example, span))
-    finder, wanted = TypedFinder(VALUE_TYPES, language), set[str]()
+    finder, wanted = _finder(language), set[str]()
     for slot, kind in kinds.items():
         if kind == "text":
             sample = phrases[slot][:_SAMPLE]

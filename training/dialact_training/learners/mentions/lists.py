@@ -16,6 +16,7 @@ from dialact.slots.mentions import Slots
 from dialact.slots.typed import parse_typed
 from dialact_training.data.dataset import Example, Ontology
 from dialact_training.learners.mentions.kinds import entity_of, said
+from dialact_training.learners.mentions.usage import learn_usage, slot_options
 from dialact_training.speech.carriers import Carriers
 from dialact_training.teaching.mishearing import sound_alikes
 from dialact_training.teaching.values import asides
@@ -109,6 +110,7 @@ def _entries(plan: SlotPlan, examples: Sequence[Example]) -> Iterator[ListedValu
                     value,
                     None if ways == [words_of(value)] else tuple(map(" ".join, ways)),
                     tuple(" ".join(words) for words in alike if not ordinary.issuperset(words)),
+                    public=value in plan.ontology.get(slot, ()),
                 )
 
 
@@ -175,7 +177,9 @@ def _negators(slots: Slots, examples: Sequence[Example]) -> tuple[str, ...]:
 def gather_slots(plan: SlotPlan, examples: Sequence[Example]) -> Slots:
     values = tuple(_entries(plan, examples))
     slots = Slots(plan.kinds, values, plan.types, _affixes(examples), plan.language)
-    slots.region, slots.options = plan.region, dict(plan.options)
+    slots.region = plan.region
+    slots.options = slot_options(plan.kinds, plan.options, examples, slots.locale)
+    slots.usage = learn_usage(slots, examples)
     slots.prohibitions = tuple(asides(plan.language).get("prohibitions", ()))
     return replace(slots, unmarked=_unmarked(plan, examples), negators=_negators(slots, examples))
 

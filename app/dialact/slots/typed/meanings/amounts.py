@@ -5,9 +5,11 @@ from datetime import datetime
 from msgspec import Struct
 
 from dialact.result import Resolved
+from dialact.slots.typed.conventions import Conventions
 from dialact.slots.typed.meanings.nothing import NOTHING, Nothing
 
 _TOO_LARGE = 10**15  # for a JSON number to hold exactly
+_TENS = range(20, 100, 10)
 _PRECISION = ".15g"  # drops the binary noise of a product such as 1.1 * 1000
 
 
@@ -27,7 +29,7 @@ class Amount(Struct, frozen=True, gc=False):
     def key(self) -> str:
         return f"{self.value} {self.unit}" if self.unit else str(self.value)
 
-    def resolve(self, kind: str, now: datetime | None) -> Resolved:
+    def resolve(self, kind: str, now: datetime | None, conventions: Conventions) -> Resolved:
         return Resolved(kind, self.value, self.unit, self.others)
 
 
@@ -53,7 +55,9 @@ def plus(number: Amount, fraction: Amount) -> Amount | None:
     """As in "two and a half", or "a million and a half", where it is half a million."""
     if not isinstance(number.value, int):
         return None
-    scale = number.value if number.value in (10**3, 10**6, 10**9) else 1
+    scale = next(
+        s for s in (10**9, 10**6, 10**3, 1) if s == 1 or 0 == number.value % s < number.value
+    )
     return Amount(tidy(number.value + fraction.value * scale))
 
 
@@ -73,9 +77,13 @@ def hundreds(first: int, last: int) -> Amount:
     return Amount(first * 100 + last)
 
 
-def price_or_hundreds(first: int, last: int, currency: str | None = None) -> Amount:
+def price_or_hundreds(first: int, last: int, currency: str | None = None) -> Amount | Nothing:
     """A bare "two fifty" is more often 2.50, and "two fifty dollars" 250."""
     whole = first * 100 + last
+    if currency and first in _TENS and last - last % 10 == first:
+        return Amount(last, currency, (whole,))  # a fresh start: "seventy, seventy two dollars"
+    if currency and first in _TENS and last in _TENS:
+        return NOTHING  # an estimate: "forty, fifty dollars"
     price = whole / 100 if last else first
     return Amount(whole, currency, (price,)) if currency else Amount(price, None, (whole,))
 

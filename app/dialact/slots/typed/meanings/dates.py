@@ -1,6 +1,7 @@
 """Builds days from the parts of a date, and refuses those that do not exist."""
 
 from calendar import monthrange
+from datetime import MAXYEAR
 from typing import Any
 
 from msgspec.structs import replace
@@ -18,14 +19,14 @@ from dialact.slots.typed.meanings.durations import Duration
 from dialact.slots.typed.meanings.nothing import NOTHING, Nothing
 
 _LEAP_YEAR = 2000
-_FIRST_SHORT_YEAR = 1940  # "39" is 2039, and "40" is 1940
 
 
 def _checked(date: Calendar) -> Calendar | Nothing:
     month = 1 if date.month is None else date.month
-    if not 1 <= month <= 12 or (date.nth or 0) > 5:
+    if not 1 <= month <= 12 or (date.nth or date.week or 0) > 5:
         return NOTHING
-    fits = date.day <= 28 or date.day <= monthrange(date.year or _LEAP_YEAR, month)[1]
+    year = date.year or _LEAP_YEAR + (date.short_year or 0)
+    fits = date.day <= 28 or date.day <= monthrange(year, month)[1]
     return date if fits else NOTHING
 
 
@@ -38,6 +39,8 @@ def amended(date: Calendar | Either, **parts: Any) -> Day | Nothing | None:
     first = date.first if isinstance(date, Either) else date
     if any(getattr(first, name) is not None for name in parts):
         return None
+    if first.has_year and "weekday" not in parts:
+        return None
     if isinstance(date, Either):
         return Either(replace(date.first, **parts), replace(date.second, **parts))
     return _checked(replace(date, **parts))
@@ -45,12 +48,13 @@ def amended(date: Calendar | Either, **parts: Any) -> Day | Nothing | None:
 
 def stepped(date: Calendar | Either, step: int) -> Day | None:
     """As in "last April" or "next Christmas"."""
-    return replace(date, past=step < 0) if isinstance(date, Calendar) and date.month else None
+    return replace(date, step=step) if isinstance(date, Calendar) and date.month else None
 
 
-def year_of(last: int, first: int | None = None) -> int:
-    """From its last two digits, and its first two if they are said."""
-    return first * 100 + last if first else _FIRST_SHORT_YEAR + (last - _FIRST_SHORT_YEAR) % 100
+def year_of(first: int, last: int, latest: int = MAXYEAR) -> int | None:
+    """As in "nineteen eighty two"."""
+    year = first * 100 + last
+    return year if year <= latest else None
 
 
 def figures(figures: tuple[str, ...]) -> Day | Nothing:
@@ -60,17 +64,25 @@ def figures(figures: tuple[str, ...]) -> Day | Nothing:
         return calendar(year=first, month=second, day=rest[0]) if first >= 1000 else NOTHING
     if len(figures[1]) > 2:
         return calendar(year=second, month=first) if second >= 1000 else NOTHING
-    year = rest[0] if rest else None
-    if rest and len(figures[2]) == 2:
-        year = year_of(rest[0])
-    elif rest and rest[0] < 1000:
-        return NOTHING
-    return either_order(first, second, year)
+    if not rest:
+        return either_order(first, second)
+    if len(figures[2]) == 2:
+        return either_order(first, second, short_year=rest[0])
+    return either_order(first, second, year=rest[0]) if rest[0] >= 1000 else NOTHING
 
 
-def either_order(first: int, second: int, year: int | None) -> Day | Nothing:
-    day_first = calendar(day=first, month=second, year=year)
-    month_first = calendar(day=second, month=first, year=year)
+def date_of_digits(digits: str) -> Day | None:
+    """From "070482", "07041982" or "19820704", which are dates only if one was asked for."""
+    cuts = [(digits[:2], digits[2:4], digits[4:])] if len(digits) == 6 else []
+    if len(digits) == 8:
+        cuts = [(digits[:2], digits[2:4], digits[4:]), (digits[:4], digits[4:6], digits[6:])]
+        cuts = [cut for cut in cuts if max(cut, key=len)[:2] in ("19", "20")]
+    return next((day for day in map(figures, cuts) if isinstance(day, Day)), None)
+
+
+def either_order(first: int, second: int, **year: int) -> Day | Nothing:
+    day_first = calendar(day=first, month=second, **year)
+    month_first = calendar(day=second, month=first, **year)
     if day_first is NOTHING or day_first == month_first:
         return month_first
     return day_first if month_first is NOTHING else Either(day_first, month_first)
@@ -78,10 +90,8 @@ def either_order(first: int, second: int, year: int | None) -> Day | Nothing:
 
 def same_month(day: int, date: Calendar | Either, sign: int) -> Day | Nothing | None:
     """One end of a range, from the other: "the 3rd to the 5th of May", "May 30th to the 2nd"."""
-    if isinstance(date, Either) or date.day <= 0 or not 0 < day <= 31:
+    if isinstance(date, Either) or date.month is None or date.day <= 0 or not 0 < day <= 31:
         return None
-    if date.month is None:
-        return Beside(Calendar(day), date, 1)
     if (day - date.day) * sign > 0:
         return _checked(replace(date, day=day, weekday=None))
     years, month = divmod(date.month - 1 + sign, 12)
@@ -111,6 +121,11 @@ def weeks_on(origin: Day, weeks: int, less: int = 0) -> Day | None:
     return days_on(7 * (weeks - less), origin)
 
 
+def weekdays_ago(weekday: int, weeks: int) -> Day | None:
+    """As in "two Fridays ago", which is a week before the last."""
+    return days_on(7 * (1 - weeks), Beside(Weekday(weekday, -1), Shifted(), 0))
+
+
 def weekday(weekday: int, step: int | None = None, week: int | None = None) -> Day:
     return Weekday(weekday, step) if week is None else Weekday(weekday, week, of_week=True)
 
@@ -121,15 +136,15 @@ def weekday_in_week(weekday: int, duration: Duration, sign: int) -> Day:
 
 
 def weekday_beside(weekday: int, origin: Day, sign: int) -> Day:
-    """As in "the Friday before Christmas", or the end of "Monday to Friday"."""
+    """As in "the Friday before Christmas"."""
     return Beside(Weekday(weekday, min(sign, 0)), origin, max(sign, 0))
 
 
-def period(unit: str, step: int = 0, year: int | None = None) -> Day:
+def period(unit: str, step: int | None = None, year: int | None = None) -> Day:
     return Period(unit, step, year)
 
 
 BUILDERS = (
     *(calendar, amended, stepped, year_of, figures, either_order, same_month, holiday),
-    *(days_on, shifted, weeks_on, weekday, weekday_in_week, weekday_beside, period),
+    *(days_on, shifted, weeks_on, weekdays_ago, weekday, weekday_in_week, weekday_beside, period),
 )

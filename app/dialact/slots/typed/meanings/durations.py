@@ -5,6 +5,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from dialact.result import Resolved
+from dialact.slots.typed.conventions import Conventions
 from dialact.slots.typed.meanings.amounts import ONE, Amount
 from dialact.slots.typed.meanings.nothing import NOTHING, Nothing
 
@@ -45,8 +46,22 @@ class Duration(Struct, frozen=True, gc=False):
             return f"{text}T{seconds // 60}M"
         return f"{text}T{seconds // 3600}H" if seconds else text
 
-    def resolve(self, kind: str, now: datetime | None) -> Resolved:
+    def resolve(self, kind: str, now: datetime | None, conventions: Conventions) -> Resolved:
         return Resolved(kind, self.key)
+
+
+class Count(Struct, frozen=True, gc=False):
+    """A bare number that answers "for how long?". It counts the unit that its slot usually has."""
+
+    number: Amount
+
+    @property
+    def key(self) -> str:
+        return self.number.key
+
+    def resolve(self, kind: str, now: datetime | None, conventions: Conventions) -> Resolved | None:
+        duration = length(conventions.unit, self.number) if conventions.unit else None
+        return Resolved(kind, duration.key) if isinstance(duration, Duration) else None
 
 
 def length(unit: str, number: Amount = ONE, fraction: Amount | None = None) -> Duration | Nothing:
@@ -68,15 +83,14 @@ def longer(first: Duration, last: Duration) -> Duration | None:
     return Duration(months, days, first.seconds + last.seconds, last.last_unit)
 
 
-def with_minutes(first: Duration, minutes: int) -> Duration | None:
-    """As in "two hours thirty"."""
-    return (
-        longer(first, Duration(0, 0, minutes * 60, "minute")) if first.last_unit == "hour" else None
-    )
+def with_sixtieths(first: Duration, count: int) -> Duration | None:
+    """As in "two hours thirty" and "two minutes thirty"."""
+    unit = {"hour": "minute", "minute": "second"}.get(first.last_unit)
+    return longer(first, Duration(0, 0, count * _UNITS[unit][2], unit)) if unit else None
 
 
 def whole_weeks(duration: Duration) -> Duration | None:
     return duration if duration.last_unit in ("week", "fortnight") else None
 
 
-BUILDERS = (length, longer, with_minutes, whole_weeks)
+BUILDERS = (length, longer, with_sixtieths, whole_weeks)

@@ -6,7 +6,8 @@ from enum import Enum
 class Nothing(Enum):
     """It is never reported, but it hides its own fragments, as any value does."""
 
-    NOTHING = "nothing"
+    NOTHING = "nothing"  # a value that cannot be read, so a reading that omits it is incomplete
+    IDIOM = "idiom"  # words that only look like a value, as "may" does in "may I"
 
 
 NOTHING = Nothing.NOTHING
@@ -16,4 +17,8 @@ def nothing(**_: object) -> Nothing:
     return NOTHING
 
 
-BUILDERS = (nothing,)
+def idiom(**_: object) -> Nothing:
+    return Nothing.IDIOM
+
+
+BUILDERS = (nothing, idiom)

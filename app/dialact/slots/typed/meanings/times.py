@@ -6,6 +6,7 @@ from functools import cache
 from msgspec import Struct
 
 from dialact.result import Resolved
+from dialact.slots.typed.conventions import Conventions
 from dialact.slots.typed.meanings.durations import Duration
 from dialact.slots.typed.meanings.nothing import NOTHING, Nothing
 
@@ -48,7 +49,7 @@ class Clock(Struct, frozen=True, gc=False):
         morning = readings[0] % _HALF_DAY
         return f"{_written(morning)}|{_written(morning + _HALF_DAY)}"
 
-    def resolve(self, kind: str, now: datetime | None) -> Resolved:
+    def resolve(self, kind: str, now: datetime | None, conventions: Conventions) -> Resolved:
         value, *others = map(_written, self.readings())
         return Resolved(kind, value, None, tuple(others))
 
@@ -60,7 +61,7 @@ class FromNow(Struct, frozen=True, gc=False):
     def key(self) -> str:
         return f"now{self.seconds:+}s"
 
-    def resolve(self, kind: str, now: datetime | None) -> Resolved:
+    def resolve(self, kind: str, now: datetime | None, conventions: Conventions) -> Resolved:
         then = (now or datetime.now()) + timedelta(seconds=self.seconds)
         return Resolved(kind, f"{then:%H:%M}")
 

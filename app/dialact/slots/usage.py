@@ -1,0 +1,23 @@
+"""What a bot's labelled examples show about the way its values are said."""
+
+from msgspec import Struct
+
+
+class SlotUsage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    needs_year: bool = False  # as a date of birth does
+    unit: str | None = None  # of most of its durations, and so of a bare "five"
+    suffixes: tuple[str, ...] = ()  # units that the grammar takes for scales: "k" of "2700 K"
+    fewest_digits: int = 0
+    acts: tuple[str, ...] = ()  # that have it
+    leads: tuple[str, ...] = ()  # the prepositions before its values: "on", "in the"
+    closed_by: tuple[str, ...] = ()  # the slots that end a range which it starts
+
+
+class Usage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    slots: dict[str, SlotUsage] = {}
+    month_first: bool | None = None  # in dates such as "3/25"
+    # The kinds of objection that the examples themselves would meet, so that none is raised.
+    waived: frozenset[str] = frozenset()
+
+
+NO_USAGE = SlotUsage()
