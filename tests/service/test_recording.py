@@ -60,6 +60,17 @@ def test_every_kind_of_turn_is_kept_as_a_request_that_gives_its_result(tmp_path,
     assert {stat.S_IMODE(path.stat().st_mode) for path in folder.iterdir()} == {0o600}
 
 
+def test_a_callers_own_values_are_not_kept(tmp_path):
+    values = {"food": ["Ottoline", {"value": "P17", "synonyms": ["my landlord"]}]}
+    contexts = [{"system_act": "request(food)"}, {"now": "2027-01-14"}]
+    turns = [{"text": "thai", "context": each | {"values": values}} for each in contexts]
+    with serving("--record", tmp_path) as service:
+        service.post("/classify/batch", json={"turns": turns}).raise_for_status()
+    kept = [set(record["request"]["context"]) for record in records(tmp_path)]
+    assert kept == [{"system_act", "now"}, {"now"}]
+    assert "ottoline" not in json.dumps(records(tmp_path)).lower()
+
+
 def test_workers_write_whole_lines_and_lose_none(tmp_path, model):
     names = [f"batch{number}" for number in range(40)]
     with (

@@ -99,8 +99,11 @@ def test_gives_the_model_card(service, model):
     assert service.get("/model").json() == as_json(Classifier.load(model).card)
 
 
-def batch_of(text, count):
-    return msgspec.json.encode({"turns": [{"text": text}] * count})
+def batch_of(text, count, **keys):
+    return msgspec.json.encode({"turns": [{"text": text, **keys}] * count})
+
+
+LONG_LIST = {"values": {"payee": ["a" * 200] * 101}}
 
 
 BAD_REQUESTS = [
@@ -132,6 +135,7 @@ BAD_REQUESTS = [
     ("/model/parse?emulation_mode=luis", b'{"text": ""}', 422, "emulation_mode", "token"),
     ("/classify/batch", batch_of("\ufdfa" * 20_000, 2), 413, "turns[0].text", "20000"),
     ("/classify/batch", batch_of("\ufdfa" * 1_000, 1_000), 413, "turns", "2000000"),
+    ("/classify/batch", batch_of("", 100, context=LONG_LIST), 413, "turns", "2000000"),
     ("/classify/batch", b'{"turns": [1]}', 422, "turns[0]", "object"),
     ("/classify/batch", b'{"turns": [%b' % (b"[" * 100_000), 413, None, "nested"),
     ("/classify/batch", b'{"turns": [{}%b]}' % (b",{}" * MAX_BATCH_TURNS), 413, "turns", "1000"),

@@ -1,6 +1,7 @@
 """Reads the turns of a batch, within a limit on all of their text together."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Annotated, TypeVar
 
 from msgspec import Meta, Raw, Struct
@@ -26,6 +27,8 @@ def _characters(request: Request) -> int:
     texts.append(request.text or "")
     if context := request.context:
         texts += context.system_act or "", context.previous_text or ""
+        for entry in chain.from_iterable((context.values or {}).values()):
+            texts += [entry] if isinstance(entry, str) else [entry.value, *entry.synonyms]
     return sum(map(expanded_length, texts))
 
 

@@ -47,6 +47,9 @@ class Recorder:
 
     def record(self, request_id: str, request: Request, result: Result) -> None:
         time, context = datetime.now(UTC), request.context
+        if context and context.values:  # a caller's own lists hold names that were never said
+            context = replace(context, values=None)
+            request = replace(request, context=context)
         # With its own time, "tomorrow" in a turn means the same day when it is read again.
         if context is None or context.now is None:
             if (second := int(time.timestamp())) != self._second:  # spelling it takes microseconds
