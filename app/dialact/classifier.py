@@ -34,6 +34,7 @@ from dialact.rules import RuleMatch, Rules
 from dialact.scorers import Scores
 from dialact.scorers.base import Floats
 from dialact.scorers.format1.words import cut_turn, cut_words_of
+from dialact.slots.caller_values import check_slots
 
 _SUPPORTING = 3  # hypotheses, of which one must speak for the answer
 _MEANINGLESS = Turn((Hypothesis(("\ufffd",), 1.0),))
@@ -151,6 +152,8 @@ class Classifier:
 
     def classify_turn(self, turn: Turn, *, explain: bool = False) -> Result:
         """Classify a turn that is already validated."""
+        if turn.context.values:
+            check_slots(turn.context.values, self._scorer.slot_kinds() if self._scorer else ())
         turn = self._spellings.apply(cut_turn(turn) if self._cuts_symbols else turn)
         scores = self._reader.read(turn) if self._reader else None
         words = turn.words

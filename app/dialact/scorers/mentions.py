@@ -34,9 +34,10 @@ _ANY_FRAME = Frame(NULL, holds=())
 
 def read_sentences(slots: Slots, turn: Turn) -> list[Sentence]:
     if len(turn.hypotheses) == 1:
-        return [slots.read(turn.hypotheses[0])]
+        return [slots.read(turn.hypotheses[0], turn.context)]
     best, *rivals = turn.hypotheses[:_DEPTH]
-    return [slots.read(best), *[slots.read(h) for h in rivals if h.prob >= _LEAST_HYPOTHESIS]]
+    likely = [best, *[rival for rival in rivals if rival.prob >= _LEAST_HYPOTHESIS]]
+    return [slots.read(hypothesis, turn.context) for hypothesis in likely]
 
 
 def turn_features(frame: Frame, turn: Turn) -> tuple[Feature, ...]:
@@ -247,7 +248,8 @@ class MentionScorer(Scorer, tag="mentions"):
         refusal: Verdict | None = None if found.complete else "incomplete"
         scores = Scores(acts, found.items, found.parses, found.values_prob, refusal, meaning)
         scores = replace(scores, out_of_scope=framed.out_of_scope)
-        return account(scores, self.slot_lists, sentences[0], turn), found, heard
+        known = values.spans.known_words if values else ()
+        return account(scores, self.slot_lists, sentences[0], turn, found, known), found, heard
 
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
         sentences, values = read_sentences(self.slot_lists, turn), self._values
@@ -288,13 +290,7 @@ class MentionScorer(Scorer, tag="mentions"):
         return *self.framer.words(), *self.slot_lists.lexicon.words, *known
 
     def slots(self) -> dict[str, tuple[str, ...]]:
-        """An open slot's values came from callers, and stay private."""
-        kinds = self.slot_lists.kinds
-        values: dict[str, list[str]] = {slot: [] for slot in kinds}
-        for entry in self.slot_lists.values:
-            if kinds[entry.slot] == "list":
-                values[entry.slot].append(entry.value)
-        return {slot: tuple(listed) for slot, listed in values.items()}
+        return self.slot_lists.public_values()
 
     def slot_kinds(self) -> dict[str, str]:
         kinds = self.slot_lists.kinds.items()

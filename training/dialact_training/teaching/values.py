@@ -85,7 +85,7 @@ class ValueMaker:
     def value(self, slot: str) -> str:
         kind, chance, labelled = self._slots.kinds[slot], self.chance, self._values[slot]
         if kind not in ("list", "text") and (chance.random() < 0.7 or not labelled):
-            return draw_value(kind, chance, self._slots.language)
+            return draw_value(kind, chance, self._slots.language, self._slots.options.get(slot))
         listed = self._listed[slot] if chance.random() < 0.5 or not labelled else None
         return chance.choice(listed or labelled or [self.new_word()])
 

@@ -47,7 +47,7 @@ def _place(span: Span, sentence: Sentence, slots: Slots, first: int) -> Place | 
 
 
 def label(example: Example, slots: Slots, plan: SlotPlan) -> Labelled:
-    sentence = slots.read(example.turn.hypotheses[0])
+    sentence = slots.read(example.turn.hypotheses[0], example.turn.context)
     gold: dict[Place, Role] = {}
     first = 0
     for span in example.spans or ():

@@ -49,6 +49,7 @@ class Values:
 
     def __init__(self, data: Dataset, dealer: Dealer, *, public: bool = False) -> None:
         self._kinds, self._dealer, self._public = data.kinds, dealer, public
+        self._options = data.options
         self._language = data.language or guess_language(e.turn.words for e in data.train)
         known = {
             slot: {Value(said, value): None for value in values for said in (value, *values[value])}
@@ -114,7 +115,7 @@ class Values:
         if kind == "list" or kind == "text":
             count = chance.choice((1, 1, 2, 2, 3))
             return Value(" ".join(made_up_word(chance) for _ in range(count)))
-        return Value(draw_value(kind, chance, self._language))
+        return Value(draw_value(kind, chance, self._language, self._options.get(slot)))
 
 
 def _labelled(data: Dataset) -> dict[str, list[Value]]:
