@@ -14,6 +14,7 @@ from dialact.cli.reload import reload
 from dialact.cli.serve import serve
 from dialact.cli.suggest import suggest
 from dialact.cli.training import fetch, study, train
+from dialact.cli.write import write
 from dialact.errors import DialactError
 
 app = typer.Typer(
@@ -29,6 +30,7 @@ app.command()(classify)
 app.command()(parse)
 app.command()(inspect)
 app.command()(fetch)
+app.command()(write)
 app.command()(train)
 app.command()(evaluate)
 app.command()(suggest)
