@@ -131,7 +131,9 @@ class Export:
             elif (part := _IN_LANGUAGE.fullmatch(name.stem)) and not _is_object(source):
                 parts.append((name, part[1], part[2].lower()))
             elif name.parent.name == "intents":
-                self.intents[name.stem] = _decode(source, Intent)
+                self.intents[name.stem] = intent = _decode(source, Intent)
+                if not intent.name.strip():
+                    raise DataError(f"{source.path}: the intent has no name")
             else:
                 entities[name.stem] = _decode(source, Entity)
         spoken = {code for name, _, code in parts if name.parent.name == "intents"}
