@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from dialact.acts import DENY
+from dialact.input.tokens import Words
 from dialact.input.turn import Turn
 from dialact.readings.evidence import ReadClause, mentions
 from dialact.readings.excerpts import Excerpts
@@ -11,10 +12,16 @@ from dialact.readings.structured import StructuredReading
 from dialact.result import Evidence, Skipped
 from dialact.scorers import Scorer, Scores
 from dialact.scorers.mentions import MentionScorer
+from dialact.slots.listed import Lexicon
 from dialact.speech import Speech
-from dialact.speech.clauses import prompt_mark
+from dialact.speech.clauses import Listed, prompt_mark
 
 MOST_CLAUSES = 40  # a turn with more is no one's single turn, and is read as a whole
+
+
+def listed_values(lexicon: Lexicon, words: Words) -> list[Listed]:
+    found = lexicon.find(words)
+    return [(start, end, next(iter(each.values))) for start, end, each in found if each.exact]
 
 
 class Reader:
@@ -54,7 +61,8 @@ class Reader:
             if self._is_plain(turn, whole, speech):
                 return whole, None
         excerpts = Excerpts(turn)
-        tagged = speech.tagger.clauses(excerpts.best, prompt_mark(turn.context.system_act))
+        listed = listed_values(self.slots.slot_lists.lexicon, turn.words) if self.slots else []
+        tagged = speech.tagger.clauses(excerpts.best, prompt_mark(turn.context.system_act), listed)
         if len(tagged) > MOST_CLAUSES:
             return replace(whole or scorer.score(turn), refusal="unsure"), None
         clauses = [ReadClause(clause, excerpts, self) for clause in tagged]

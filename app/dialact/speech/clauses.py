@@ -21,11 +21,15 @@ from dialact.memo import Memo
 from dialact.scorers.weights import check_array
 
 Singles = NDArray[np.float32]
+Listed = tuple[int, int, str]  # the start and end of a listed value, with its slot
 
 DILATIONS = (1, 2, 4, 8, 1)  # so each word is tagged knowing the 17 words on either side
 ENDINGS = ("ing", "ed", "ly", "s", "")  # all that is known of a word that has no vector
 EDGE = "<edge>"  # the word that stands before the first and after the last
 
+_MOST_LISTED = 50  # values, among which rivals are looked for
+_MOST_LOGIT = 60  # keeps exp finite in single precision
+_PER_CHANGE, _LEAST_CUT = 1.5, 0.0
 _DIGITS = re.compile(r"\d[\d.,]*")
 
 
@@ -58,10 +62,12 @@ class Function(IntEnum):
 
 FUNCTIONS = tuple(Function)
 REPLIES = FUNCTIONS[Function.AFFIRM :]
+# After the functions, the tagger has two more outputs for each word, both of them log odds.
+STARTS_CLAUSE, IN_WANTED_VALUE, OUTPUTS = range(len(Function), len(Function) + 3)
 
 
 class Mark(IntEnum):
-    """What the tagger is told besides the words: the punctuation after each, and the prompt."""
+    """What the tagger is told of a word: the punctuation after it, the prompt, and any list."""
 
     NONE = 0
     COMMA = 1
@@ -71,6 +77,9 @@ class Mark(IntEnum):
     NO_PROMPT = 5
     ASKED_FOR_VALUE = 6
     ASKED_YES_OR_NO = 7
+    UNLISTED = 8
+    LISTED = 9  # in a value of one of the bot's lists
+    LISTED_WITH_RIVAL = 10  # and the turn has another value of that list
 
 
 _PUNCTUATION = (
@@ -87,6 +96,7 @@ class Clause(Struct, gc=False):
     end: int
     function: Function  # the likeliest
     probs: list[float]  # of each function
+    value_odds: list[float]  # for each word, the log odds that it is in a value that is wanted
 
 
 def word_shape(word: str) -> str:
@@ -113,6 +123,18 @@ def punctuation_of(hypothesis: Hypothesis) -> list[int]:
     ]
 
 
+def list_marks(values: Sequence[Listed], size: int) -> list[int]:
+    """For each of `size` words, whether it is in a listed value."""
+    marks: list[int] = [Mark.UNLISTED] * size
+    for start, end, slot in values:
+        rival = any(
+            slot == other and not start < last <= end and not first < end <= last
+            for first, last, other in values[:_MOST_LISTED]
+        )
+        marks[start:end] = [Mark.LISTED_WITH_RIVAL if rival else Mark.LISTED] * (end - start)
+    return marks
+
+
 def prompt_mark(system_act: Sequence[Item]) -> Mark:
     return min([_PROMPTS[i.act] for i in system_act if i.act in _PROMPTS] or [Mark.NO_PROMPT])
 
@@ -128,14 +150,12 @@ def convolve(inputs: Singles, weights: Singles, bias: Singles, dilation: int) ->
 
 
 class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
-    """Its outputs for a word are the functions' logits, then the log odds that a clause starts."""
-
     words: list[str]
     vectors: NDArray[Any]  # (words, size), as signed bytes; `entry` has their scale
     marks: NDArray[Any]  # (marks, size)
     entry: NDArray[Any]  # (size + 1, 3 * width). In each of these three, the last row is the bias.
     layers: NDArray[Any]  # (dilations, width + 1, 3 * width)
-    exit: NDArray[Any]  # (width + 1, functions + 1)
+    exit: NDArray[Any]  # (width + 1, outputs)
 
     def __post_init__(self) -> None:
         size, width = self.vectors.shape[-1] if self.vectors.ndim else 0, len(self.exit) - 1
@@ -144,7 +164,7 @@ class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         check_array("marks", self.marks, (len(Mark), size))
         check_array("entry", self.entry, (size + 1, 3 * width))
         check_array("layers", self.layers, (len(DILATIONS), width + 1, 3 * width))
-        check_array("exit", self.exit, (width + 1, len(Function) + 1))
+        check_array("exit", self.exit, (width + 1, OUTPUTS))
         if not {EDGE, "0", *(f"<-{ending}>" for ending in ENDINGS)}.issubset(self.words):
             raise ValueError("the tagger lacks the vectors of unknown words")
 
@@ -165,31 +185,43 @@ class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         taps = [(layer[:-1], layer[-1, :width].copy()) for layer in layers]
         return self.marks.astype(np.float32), taps, self.exit.astype(np.float32)
 
-    def logits(self, hypothesis: Hypothesis, prompt: Mark) -> Singles:
-        """(words, functions + 1)."""
+    def logits(self, hypothesis: Hypothesis, prompt: Mark, listed: Sequence[Listed]) -> Singles:
+        """(words, outputs)."""
         marks, (entry, *layers), exit = self._unpacked
         rows = list(map(self._rows.__getitem__, (EDGE, *hypothesis.words, EDGE)))
         inputs = marks.take([Mark.NONE, *punctuation_of(hypothesis), Mark.NONE], axis=0)
         inputs += self.vectors.take(rows, axis=0)
         inputs += marks[prompt]
+        shifted = [(start + 1, end + 1, slot) for start, end, slot in listed]
+        inputs += (
+            marks.take(list_marks(shifted, len(rows)), axis=0) if listed else marks[Mark.UNLISTED]
+        )
         hidden = convolve(inputs, *entry, 1)
         for layer, dilation in zip(layers, DILATIONS, strict=True):
             hidden += convolve(hidden, *layer, dilation)
         logits: Singles = hidden[1:-1] @ exit[:-1] + exit[-1]
         return logits
 
-    def clauses(self, hypothesis: Hypothesis, prompt: Mark) -> list[Clause]:
+    def clauses(
+        self, hypothesis: Hypothesis, prompt: Mark, listed: Sequence[Listed] = ()
+    ) -> list[Clause]:
         """A clause's probabilities are the mean of its words'."""
-        logits = self.logits(hypothesis, prompt)
-        logits[0, -1] = 1
-        starts = (logits[:, -1] > 0).nonzero()[0]
-        odds = np.exp(logits[:, :-1] - logits[:, :-1].max(axis=1, keepdims=True))
-        sums = np.add.reduceat(odds / odds.sum(axis=1, keepdims=True), starts)
+        logits = self.logits(hypothesis, prompt, listed)
+        probs = np.exp(np.minimum(logits[:, :STARTS_CLAUSE], _MOST_LOGIT))
+        probs /= probs.sum(axis=1, keepdims=True)
+        # Where the function changes, a clause must start somewhere, if the word is in doubt.
+        change = np.abs(probs[1:] - probs[:-1]).sum(axis=1)
+        cuts = logits[1:, STARTS_CLAUSE] + _PER_CHANGE * change > _LEAST_CUT
+        starts = [0, *(cuts.nonzero()[0] + 1).tolist()]
+        sums, value_odds = np.add.reduceat(probs, starts), logits[:, IN_WANTED_VALUE].tolist()
         sums /= sums.sum(axis=1, keepdims=True)
-        bounds = pairwise([*starts.tolist(), len(logits)])
+        found = zip(
+            pairwise([*starts, len(logits)]),
+            sums.argmax(axis=1).tolist(),
+            sums.tolist(),
+            strict=True,
+        )
         return [
-            Clause(start, end, FUNCTIONS[function], probs)
-            for (start, end), function, probs in zip(
-                bounds, sums.argmax(axis=1).tolist(), sums.tolist(), strict=True
-            )
+            Clause(start, end, FUNCTIONS[function], probs, value_odds[start:end])
+            for (start, end), function, probs in found
         ]

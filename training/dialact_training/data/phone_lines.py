@@ -16,8 +16,10 @@ from dialact.errors import DataError
 from dialact.result import Result
 
 NOW = "2027-01-12T09:00"  # when every turn is said
-REPLY_TAGS = ("affirm", "negate", "repeat", "stall", "thankyou", "bye", "hello")
-STRUCTURE_TAGS = ("more", "story", "not", "if", "undone", "edit", "cut", "aside")
+REPLY_TAGS = ("affirm", "negate", "repeat", "thankyou", "bye", "hello", "restart")
+REPLY_TAGS_WITHOUT_ACT = ("stall", "doubt", "indifference")
+_STRUCTURE_TAGS = ("more", "story", "not", "if", "undone", "edit", "cut", "aside")
+NO_REQUEST_TAGS = (*REPLY_TAGS, *REPLY_TAGS_WITHOUT_ACT, *_STRUCTURE_TAGS, INFORM, NULL)
 
 _COURTESIES = {"hello", "thankyou"}
 _CLAUSE = re.compile(r"<(\w+)>\s*([^<]*)")
@@ -74,11 +76,7 @@ def _comparable(values: Iterable[tuple[str, Value]]) -> list[str]:
     return sorted({f"{slot}={spelled(value)}" for slot, value in values})
 
 
-def without_markup(marked: str) -> str:
-    return _VALUE.sub(r"\1", marked)
-
-
-def _clause(tag: str, marked: str) -> LabelledClause:
+def read_clause(tag: str, marked: str) -> LabelledClause:
     text, values, done = "", [], 0
     for found in _VALUE.finditer(marked):
         text += marked[done : found.start()]
@@ -91,8 +89,8 @@ def _clause(tag: str, marked: str) -> LabelledClause:
 
 def _turn(kind: str, prompt: str, clauses: tuple[LabelledClause, ...]) -> CallerTurn:
     tags = list(dict.fromkeys(clause.tag for clause in clauses))
-    replies = [tag for tag in tags if tag in REPLY_TAGS and tag != "stall"]
-    requests = [tag for tag in tags if tag not in (*REPLY_TAGS, *STRUCTURE_TAGS, INFORM, NULL)]
+    replies = [tag for tag in tags if tag in REPLY_TAGS]
+    requests = [tag for tag in tags if tag not in NO_REQUEST_TAGS]
     answers = [INFORM] if INFORM in tags else []
     # A request outranks an answer or a reply beside it. A yes with a new value is either.
     acts = requests or [*replies, *answers]
@@ -114,7 +112,7 @@ def read_caller_turns(path: Path) -> Iterator[CallerTurn]:
     for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
         if line.strip():
             cells = [cell.strip() for cell in line.split("|", 2)]
-            clauses = tuple(_clause(*found) for found in _CLAUSE.findall(cells[-1]))
+            clauses = tuple(read_clause(*found) for found in _CLAUSE.findall(cells[-1]))
             if len(cells) < 3 or not clauses:
                 raise DataError(f"{path}, line {number}: expected `kind | prompt | <role> words`")
             yield _turn(cells[0], cells[1], clauses)

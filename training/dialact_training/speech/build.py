@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
+from dialact.input.tokens import words_of
+from dialact.slots.listed import Lexicon, ListedValue
 from dialact.speech.clauses import REPLIES, Function, Mark
-from dialact.speech.fluency import Fluency
 from dialact.speech.shipped import read_fluency, read_table, save_speech, word_set
-from dialact_training.data.dataset import Dataset
-from dialact_training.data.phone_lines import read_caller_turns, without_markup
-from dialact_training.speech.carriers import carriers_in, write_carriers
-from dialact_training.speech.corpus import Recombiner, TaggedTurn, tagged_clause, tagged_turn
+from dialact_training.data.dataset import Dataset, Ontology
+from dialact_training.data.phone_lines import LabelledClause, read_caller_turns, read_clause
+from dialact_training.speech.carriers import carriers_in, kinds_beside, write_carriers
+from dialact_training.speech.corpus import Annotator, Recombiner, TaggedTurn
 from dialact_training.speech.cues import fit_cues
 from dialact_training.speech.network import fit_tagger
 from dialact_training.teaching.packs import Pack
@@ -21,36 +22,51 @@ from dialact_training.toml import read_toml
 LANGUAGE = "en"
 
 # What one epoch has beside the written turns, as shares of their number.
-_RECOMBINED, _TYPED, _REPLIES = 0.4, 0.15, 0.2
+_RECOMBINED, _TYPED, _REPLIES = 0.5, 0.1, 0.17
 _REPLY_OF_KIND = {function.name.lower(): function for function in REPLIES}
 _REPLY_PROMPTS = (Mark.NO_PROMPT, Mark.ASKED_FOR_VALUE, Mark.ASKED_YES_OR_NO)
 
 
-def _typed_examples(bot: Path, fluency: Fluency) -> Iterator[TaggedTurn]:
-    """What the bot's owner typed: the clean requests that callers also make."""
-    with (bot / "train.csv").open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
+def _annotator(turns: Path) -> Annotator:
+    lists = turns.with_name("ontology.toml")
+    values = [
+        ListedValue(slot, value, tuple(" ".join(words_of(each)) for each in (value, *synonyms)))
+        for slot, listed in (read_toml(lists, Ontology) if lists.exists() else {}).items()
+        for value, synonyms in listed.items()
+    ]
+    return Annotator(read_fluency(LANGUAGE), kinds_beside(turns), Lexicon(values))
+
+
+def written_turns(file: Path) -> list[TaggedTurn]:
+    return [turn for turn in map(_annotator(file).turn, read_caller_turns(file)) if turn.clauses]
+
+
+def _typed_examples(file: Path) -> Iterator[TaggedTurn]:
+    """What a bot's owner typed: the clean requests that callers also make."""
+    annotator = _annotator(file)
+    with file.open(encoding="utf-8", newline="") as lines:
+        for row in csv.DictReader(lines):
             if not row["system_act"]:
-                text = without_markup(row["text"])
-                yield TaggedTurn((tagged_clause(Function.REQUEST, text, fluency),))
+                labelled = read_clause(row["intent"], row["text"])
+                yield TaggedTurn((annotator.clause(Function.REQUEST, labelled),))
 
 
-def _replies(pack: Path, fluency: Fluency, chance: Random) -> Iterator[TaggedTurn]:
+def _replies(pack: Path, chance: Random) -> Iterator[TaggedTurn]:
     """A template that is no kind of reply gives words that only look like one."""
+    annotator = _annotator(pack)
     for example in read_toml(pack, Pack).examples(Dataset((), kinds={"words": "text"})):
-        function = _REPLY_OF_KIND.get(example.act, Function.REQUEST)
-        clause = tagged_clause(function, example.turn.hypotheses[0].text, fluency)
+        labelled = LabelledClause(example.act, example.turn.hypotheses[0].text, ())
+        clause = annotator.clause(_REPLY_OF_KIND.get(example.act, Function.REQUEST), labelled)
         yield TaggedTurn((clause,), chance.choice(_REPLY_PROMPTS))
 
 
 def build_speech(sources: Path, bots: Sequence[Path], teacher: Teacher, folder: Path) -> None:
     """Write the models into `folder`. `sources` has the turns of no bot, and the replies."""
-    fluency, chance = read_fluency(LANGUAGE), Random(0)
+    chance = Random(0)
     files = [*(bot / "turns.txt" for bot in bots), *sorted(sources.glob("*.txt"))]
-    tagged = (tagged_turn(turn, fluency) for file in files for turn in read_caller_turns(file))
-    written = [turn for turn in tagged if turn.clauses]
-    typed = [turn for bot in bots for turn in _typed_examples(bot, fluency)]
-    replies = list(_replies(sources / "replies.toml", fluency, chance))
+    written = [turn for file in files for turn in written_turns(file)]
+    typed = [turn for bot in bots for turn in _typed_examples(bot / "train.csv")]
+    replies = list(_replies(sources / "replies.toml", chance))
     true_replies = [turn for turn in replies if turn.clauses[0].function in REPLIES]
     recombiner = Recombiner([*written, *typed, *true_replies], chance)
 

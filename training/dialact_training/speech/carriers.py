@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from dialact.acts import INFORM
 from dialact.input.tokens import words_of
-from dialact_training.data.phone_lines import REPLY_TAGS, STRUCTURE_TAGS, read_caller_turns
+from dialact_training.data.phone_lines import NO_REQUEST_TAGS, read_caller_turns
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 NAME, LISTED = "name", "list"  # the placeholders that are no type of value
@@ -27,23 +27,24 @@ class Carriers(NamedTuple):
     names: list[str]
 
 
-def _kinds_beside(turns: Path) -> dict[str, str]:
-    """The kind of each slot, if the turns are a bot's."""
+def kinds_beside(turns: Path) -> dict[str, str]:
+    """The kind of value that each name in a file's marks stands for."""
     recipe = turns.with_name("recipe.toml")
     slots = tomllib.loads(recipe.read_text("utf-8"))["slots"] if recipe.exists() else {}
-    return {slot: kind if isinstance(kind, str) else kind["type"] for slot, kind in slots.items()}
+    kinds = {slot: kind if isinstance(kind, str) else kind["type"] for slot, kind in slots.items()}
+    texts = {slot: NAME if NAME in slot else LISTED for slot in kinds if kinds[slot] == "text"}
+    return _KIND_OF_MARK | kinds | texts
 
 
 def carriers_in(files: Sequence[Path]) -> Carriers:
     found = Carriers([], [], [])
     for file in files:
-        kinds = _KIND_OF_MARK | _kinds_beside(file)
+        kinds = kinds_beside(file)
         for turn in read_caller_turns(file):
             for tag, text, values in turn.clauses if turn.kind != "hesitant" else ():
                 phrase, done = [], 0
                 for slot, _, start, end in values:
                     kind = kinds.get(slot, slot)
-                    kind = kind if kind != "text" else NAME if NAME in slot else LISTED
                     phrase += [*words_of(text[done:start]), f"{{{kind}}}"]
                     found.names.extend([" ".join(words_of(text[start:end]))] * (kind == NAME))
                     done = end
@@ -51,7 +52,7 @@ def carriers_in(files: Sequence[Path]) -> Carriers:
                 # A turn that the bot is not to act on has no marks, even where it has values.
                 if tag in (INFORM, "more") and values:
                     found.answers.append(carrier)
-                elif turn.act and tag not in (INFORM, *STRUCTURE_TAGS, *REPLY_TAGS):
+                elif turn.act and tag not in NO_REQUEST_TAGS:
                     found.requests.extend([carrier] * (turn.kind != "correction"))
     return found
 

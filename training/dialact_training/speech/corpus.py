@@ -1,16 +1,19 @@
 """The turns that the shipped models of speech are trained on: as written, and recombined."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from random import Random
 from typing import NamedTuple
 
-from dialact.acts import read_system_act
+from dialact.acts import NULL, read_system_act
 from dialact.input.tokens import Words, words_of
 from dialact.input.turn import Hypothesis, Turn
-from dialact.speech.clauses import REPLIES, Function, Mark, prompt_mark, punctuation_of
+from dialact.readings.reader import listed_values
+from dialact.slots.listed import Lexicon
+from dialact.speech.clauses import REPLIES, Function, Listed, Mark, prompt_mark, punctuation_of
 from dialact.speech.fluency import Fluency
-from dialact_training.data.phone_lines import CallerTurn
+from dialact_training.data.phone_lines import CallerTurn, LabelledClause
 
 _FUNCTION_OF_TAG = {
     "inform": Function.ANSWER,
@@ -30,18 +33,26 @@ _BETWEEN_REQUESTS = ("and", "and", "and", "and also", "and then", "also", "plus"
 _DANGLING = frozenset(words_of("a an the my our your to for of with and or but if because from at"))
 
 
+class Word(NamedTuple):
+    text: str
+    punctuation: int = Mark.NONE
+    listed: str | None = None  # the slot whose list has it
+    wanted: str | None = None  # the kind of the wanted value that it is in
+
+
 class TaggedClause(NamedTuple):
     function: Function
-    words: Words
-    marks: tuple[int, ...]  # the punctuation after each word
+    words: tuple[Word, ...]
+    values_known: bool = True  # False if its wanted values were not marked
 
     def opened(self, joint: str, function: Function | None = None) -> "TaggedClause":
         """With `joint` in place of any joining words of its own."""
-        start = next((n for n, word in enumerate(self.words) if word not in _JOINTS), 0)
-        added = words_of(joint)
-        marks = (Mark.NONE,) * len(added) + self.marks[start:]
-        function = self.function if function is None else function
-        return TaggedClause(function, added + self.words[start:], marks)
+        start = next((n for n, word in enumerate(self.words) if word.text not in _JOINTS), 0)
+        words = (*map(Word, words_of(joint)), *self.words[start:])
+        return self._replace(function=self.function if function is None else function, words=words)
+
+    def unwanted(self, function: Function) -> "TaggedClause":
+        return TaggedClause(function, tuple(word._replace(wanted=None) for word in self.words))
 
 
 class TaggedTurn(NamedTuple):
@@ -50,26 +61,58 @@ class TaggedTurn(NamedTuple):
 
     @property
     def words(self) -> Words:
-        return tuple(word for clause in self.clauses for word in clause.words)
+        return tuple(word.text for clause in self.clauses for word in clause.words)
 
 
-def tagged_clause(function: Function, text: str, fluency: Fluency) -> TaggedClause:
-    (fluent,) = fluency.apply(Turn((Hypothesis(words_of(text), 1.0, text),))).hypotheses
-    return TaggedClause(function, fluent.words, tuple(punctuation_of(fluent)))
+def runs(labels: Iterable[str | None]) -> Iterator[Listed]:
+    """The start and end of each run of words that have one label, with the label."""
+    start = 0
+    for label, run in groupby(labels):
+        end = start + len(list(run))
+        if label:
+            yield start, end, label
+        start = end
 
 
-def tagged_turn(turn: CallerTurn, fluency: Fluency) -> TaggedTurn:
-    requests = [clause.tag for clause in turn.clauses if clause.tag not in _FUNCTION_OF_TAG]
-    clauses = []
-    for tag, text, _ in turn.clauses:
-        further = tag in requests and tag != requests[0]
-        function = _FUNCTION_OF_TAG.get(
-            tag, Function.FURTHER_REQUEST if further else Function.REQUEST
-        )
-        if not fluency.fillers.issuperset(words_of(text)) or function in REPLIES:
-            clauses.append(tagged_clause(function, text, fluency))
-    prompt = prompt_mark(read_system_act(turn.context.get("system_act", "")))
-    return TaggedTurn(tuple(clause for clause in clauses if clause.words), prompt)
+class Annotator:
+    """Turns one file's labels into words. `kinds` and `lexicon` are its bot's, if it has one."""
+
+    def __init__(self, fluency: Fluency, kinds: Mapping[str, str], lexicon: Lexicon) -> None:
+        self._fluency, self._kinds, self._lexicon = fluency, kinds, lexicon
+
+    def clause(self, function: Function, labelled: LabelledClause) -> TaggedClause:
+        said = Hypothesis(words_of(labelled.text), 1.0, labelled.text)
+        (fluent,) = self._fluency.apply(Turn((said,))).hypotheses
+        listed = {
+            at: slot
+            for start, end, slot in listed_values(self._lexicon, fluent.words)
+            for at in range(start, end)
+        }
+        wanted = [
+            next(
+                (
+                    self._kinds.get(v.slot, v.slot)
+                    for v in labelled.values
+                    if v.start < end and start < v.end
+                ),
+                None,
+            )
+            for start, end in fluent.locate()
+        ]
+        columns = fluent.words, punctuation_of(fluent), map(listed.get, range(len(wanted))), wanted
+        return TaggedClause(function, tuple(map(Word, *columns)), labelled.tag != NULL)
+
+    def turn(self, turn: CallerTurn) -> TaggedTurn:
+        requests = [clause.tag for clause in turn.clauses if clause.tag not in _FUNCTION_OF_TAG]
+        clauses = []
+        for labelled in turn.clauses:
+            further = labelled.tag in requests and labelled.tag != requests[0]
+            asking = Function.FURTHER_REQUEST if further else Function.REQUEST
+            function = _FUNCTION_OF_TAG.get(labelled.tag, asking)
+            if function in REPLIES or not self._fluency.fillers.issuperset(words_of(labelled.text)):
+                clauses.append(self.clause(function, labelled))
+        prompt = prompt_mark(read_system_act(turn.context.get("system_act", "")))
+        return TaggedTurn(tuple(clause for clause in clauses if clause.words), prompt)
 
 
 class Recombiner:
@@ -78,15 +121,17 @@ class Recombiner:
     def __init__(self, turns: Iterable[TaggedTurn], chance: Random) -> None:
         self._chance = chance
         self._pools: defaultdict[Function, list[TaggedClause]] = defaultdict(list)
-        for turn in turns:
-            for clause in turn.clauses:
-                self._pools[clause.function].append(clause)
+        self._values: defaultdict[str | None, list[tuple[Word, ...]]] = defaultdict(list)
+        for clause in (clause for turn in turns for clause in turn.clauses):
+            self._pools[clause.function].append(clause)
+            for start, end, kind in runs(word.wanted for word in clause.words):
+                self._values[clause.words[start].listed or kind].append(clause.words[start:end])
 
     def turns(self, count: int) -> Iterator[TaggedTurn]:
         makers: Sequence[Callable[[], TaggedTurn]] = (
             *(self._two_requests, self._with_story, self._with_story, self._replaced),
             *(self._beside_negation, self._cut_off, self._after_reply, self._two_replies),
-            self._with_courtesy,
+            *(self._with_courtesy, self._corrected, self._corrected, self._corrected),
         )
         for _ in range(count):
             yield self._chance.choice(makers)()
@@ -111,9 +156,23 @@ class Recombiner:
         return TaggedTurn(clauses, Mark.ASKED_FOR_VALUE if answers else Mark.NO_PROMPT)
 
     def _replaced(self) -> TaggedTurn:
-        withdrawn = self._draw(Function.REQUEST)._replace(function=Function.WITHDRAWN)
+        withdrawn = self._draw(Function.REQUEST).unwanted(Function.WITHDRAWN)
         edit = self._chance.choice(self._pools[Function.EDIT])
         return TaggedTurn((withdrawn, edit, self._draw(Function.REQUEST)))
+
+    def _corrected(self) -> TaggedTurn:
+        """Another value of the same kind is said first, and taken back."""
+        answers = self._chance.random() < 0.35
+        clause = self._draw(Function.ANSWER if answers else Function.REQUEST)
+        prompt, words = Mark.ASKED_FOR_VALUE if answers else Mark.NO_PROMPT, clause.words
+        if not (values := list(runs(word.wanted for word in words))):
+            return TaggedTurn((clause,), prompt)
+        start, _, kind = self._chance.choice(values)
+        slip = self._chance.choice(self._values[words[start].listed or kind])
+        first = (*words[:start], *(word._replace(wanted=None) for word in slip))
+        edit = self._chance.choice(self._pools[Function.EDIT])
+        rest = TaggedClause(Function.DETAIL, words[start:])
+        return TaggedTurn((TaggedClause(clause.function, first), edit, rest), prompt)
 
     def _beside_negation(self) -> TaggedTurn:
         unwanted = self._chance.choice((Function.NEGATED, Function.NEGATED, Function.HYPOTHETICAL))
@@ -121,11 +180,10 @@ class Recombiner:
         return TaggedTurn((self._draw(first), self._draw(second, "", "", "but")))
 
     def _cut_off(self) -> TaggedTurn:
-        _, words, marks = clause = self._draw(Function.REQUEST)
-        ends = [end for end, word in enumerate(words[:-1], 1) if word in _DANGLING]
-        if ends:
-            end = self._chance.choice(ends)
-            clause = TaggedClause(Function.UNFINISHED, words[:end], marks[:end])
+        clause = self._draw(Function.REQUEST)
+        if ends := [end for end, word in enumerate(clause.words[:-1], 1) if word.text in _DANGLING]:
+            words = clause.words[: self._chance.choice(ends)]
+            clause = TaggedClause(Function.UNFINISHED, words, values_known=False)
         return TaggedTurn((clause,), self._any_prompt())
 
     def _after_reply(self) -> TaggedTurn:

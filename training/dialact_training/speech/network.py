@@ -6,22 +6,26 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import coo_array
 from scipy.special import expit, softmax
 
 from dialact.speech.clauses import (
     DILATIONS,
     EDGE,
     ENDINGS,
+    OUTPUTS,
+    STARTS_CLAUSE,
     Function,
     Mark,
     Singles,
     Tagger,
     convolve,
+    list_marks,
     unknown_shape,
     word_shape,
 )
 from dialact_training.progress import progress
-from dialact_training.speech.corpus import TaggedTurn
+from dialact_training.speech.corpus import TaggedTurn, runs
 from dialact_training.teaching.teacher import Teacher
 
 _SIZE, _WIDTH = 32, 64  # of a word's vector, and of each layer
@@ -31,6 +35,7 @@ _RATE, _DECAY, _MOMENTUM, _MEMORY = 0.006, 0.08, 0.9, 0.99
 _DROPOUT = 0.15
 # How often a word is shown as one that only the teacher knows, and as one that nobody does.
 _HIDE_OWN, _HIDE_ALL = 0.15, 0.04
+_HIDE_LISTED = 0.3  # so that what is learned of one bot's lists holds for any
 _STRIP_PUNCTUATION = 0.4  # of turns, as most recognisers give none
 _WRONG_PROMPT = 0.1  # of turns, as many bots send no prompt, or one that the caller ignores
 
@@ -39,15 +44,13 @@ Weights = dict[str, Singles]
 
 
 class Batch(NamedTuple):
-    """Turns of about one length. Each array is (positions, turns)."""
+    """Turns of about one length. Most arrays are (positions, turns)."""
 
     rows: Integers
     own: Singles  # 1 where the word's learned vector is shown
-    marks: Integers
-    prompts: Integers
+    marks: Integers  # (3, positions, turns): of punctuation, of lists, and of the prompt
     present: Singles  # 1 within a turn, its edges included
-    functions: Integers  # -1 where there is no word
-    starts: Singles
+    targets: Integers  # (positions, turns, 3): the function and the two flags, or -1 if unknown
 
 
 def _vocabulary(turns: Sequence[TaggedTurn], teacher: Teacher) -> tuple[list[str], Singles]:
@@ -64,34 +67,48 @@ def _vocabulary(turns: Sequence[TaggedTurn], teacher: Teacher) -> tuple[list[str
     return words, reduced[[row_of.get(word, -1) for word in words]]
 
 
+def _columns(turn: TaggedTurn, row_of: dict[str, int]) -> list[Sequence[int]]:
+    """For each of the turn's words, all that a batch needs to know of it."""
+    said = [
+        (clause, place, word) for clause in turn.clauses for place, word in enumerate(clause.words)
+    ]
+    unknown = [row_of[unknown_shape(word)] for word in turn.words]
+    return [
+        list(map(row_of.get, map(word_shape, turn.words), unknown)),
+        unknown,
+        [word.punctuation for _, _, word in said],
+        list_marks(list(runs(word.listed for _, _, word in said)), len(said)),
+        [clause.function for clause, _, _ in said],
+        [place == 0 for _, place, _ in said],
+        [bool(word.wanted) if clause.values_known else -1 for clause, _, word in said],
+    ]
+
+
 def _batches(
     turns: Sequence[TaggedTurn], row_of: dict[str, int], random: np.random.Generator
 ) -> Iterator[Batch]:
     lengths = np.array([len(turn.words) + 2 for turn in turns])
     order = np.argsort(lengths * random.uniform(0.8, 1.25, len(turns)))
+    at_edges = np.array([row_of[EDGE], row_of[EDGE], Mark.NONE, Mark.UNLISTED, -1, -1, -1])
     for first in random.permutation(np.arange(0, len(order), _BATCH)):
         chosen = order[first : first + _BATCH]
-        rows, unknown, marks, starts = np.zeros((4, lengths[chosen].max(), len(chosen)), np.intp)
-        functions = rows - 1
-        for column, turn in enumerate(turns[each] for each in chosen):
-            start = 1
-            for function, words, punctuation in turn.clauses:
-                place = slice(start, start := start + len(words)), column
-                unknown[place] = others = [row_of[unknown_shape(word)] for word in words]
-                rows[place] = list(map(row_of.get, map(word_shape, words), others))
-                marks[place], functions[place] = punctuation, function
-                starts[start - len(words), column] = 1
+        table = np.tile(at_edges[:, None, None], (1, lengths[chosen].max(), len(chosen)))
+        for column, each in enumerate(chosen):
+            table[:, 1 : lengths[each] - 1, column] = _columns(turns[each], row_of)
+        rows, unknown, punctuation, listed, *targets = table
         prompts = np.array([turns[each].prompt for each in chosen])
         wrong = random.random(len(chosen)) < _WRONG_PROMPT
-        prompts[wrong] = random.integers(Mark.NO_PROMPT, len(Mark), wrong.sum())
+        prompts[wrong] = random.integers(Mark.NO_PROMPT, Mark.UNLISTED, wrong.sum())
+        hidden = random.random(rows.shape) < np.where(
+            listed > Mark.UNLISTED, _HIDE_LISTED, _HIDE_ALL
+        )
+        punctuation *= random.random(len(chosen)) >= _STRIP_PUNCTUATION
         yield Batch(
-            np.where(random.random(rows.shape) < _HIDE_ALL, unknown, rows),
+            np.where(hidden, unknown, rows),
             (random.random(rows.shape) >= _HIDE_OWN).astype(np.float32),
-            marks * (random.random(len(chosen)) >= _STRIP_PUNCTUATION),
-            np.broadcast_to(prompts, rows.shape),
+            np.stack([punctuation, listed, np.broadcast_to(prompts, rows.shape)]),
             (np.arange(len(rows))[:, None] < lengths[chosen]).astype(np.float32),
-            functions,
-            starts.astype(np.float32),
+            np.dstack(targets),
         )
 
 
@@ -108,7 +125,7 @@ def initial_weights(words: int, random: np.random.Generator) -> Weights:
             f"layer {number}": normal(0.5 / (3 * _WIDTH) ** 0.5, _WIDTH + 1, 3 * _WIDTH)
             for number in range(1, len(DILATIONS) + 1)
         },
-        "exit": normal(0.02, _WIDTH + 1, len(Function) + 1),
+        "exit": normal(0.02, _WIDTH + 1, OUTPUTS),
     }
 
 
@@ -117,8 +134,10 @@ def _flat(array: Singles) -> Singles:
 
 
 def _sum_by(rows: Integers, slopes: Singles, size: int) -> Singles:
-    sums = np.zeros((size, slopes.shape[-1]), np.float32)
-    np.add.at(sums, rows.ravel(), _flat(slopes))
+    cells = rows.ravel(), np.arange(rows.size)
+    sums: Singles = coo_array((np.ones(rows.size, np.float32), cells), (size, rows.size)) @ _flat(
+        slopes
+    )
     return sums
 
 
@@ -128,7 +147,7 @@ def gradients(
     """The batch's summed log loss and its gradient. `dropped` gives a layer's dropout mask."""
     present, own, meanings = batch.present[..., None], batch.own[..., None], known[batch.rows]
     hidden = meanings @ weights["projection"] + own * weights["own"][batch.rows]
-    hidden += weights["marks"][batch.marks] + weights["marks"][batch.prompts]
+    hidden += weights["marks"][batch.marks].sum(axis=0)
     steps = []
     for number, dilation in enumerate((1, *DILATIONS)):
         layer, mask = weights[f"layer {number}"], present * dropped(hidden)
@@ -138,12 +157,14 @@ def gradients(
         hidden = hidden + output if number else output
     logits = hidden @ weights["exit"][:-1] + weights["exit"][-1]
 
-    labelled = batch.functions >= 0
-    errors = np.concatenate([softmax(logits[..., :-1], axis=-1), expit(logits[..., -1:])], axis=-1)
-    truth = np.dstack([batch.functions[..., None] == np.arange(len(Function)), batch.starts])
-    likelihoods = np.where(truth, errors, 1)
-    likelihoods[..., -1] = 1 - np.abs(errors - truth)[..., -1]
-    errors = ((errors - truth) * labelled[..., None]).astype(hidden.dtype)
+    functions, flags = batch.targets[..., :1], batch.targets[..., 1:]
+    truth = np.dstack([functions == np.arange(len(Function)), flags > 0])
+    labelled = np.dstack([np.repeat(functions, len(Function), axis=-1), flags]) >= 0
+    probs = np.dstack(
+        [softmax(logits[..., :STARTS_CLAUSE], axis=-1), expit(logits[..., STARTS_CLAUSE:])]
+    )
+    likelihoods = np.where(truth, probs, np.where(np.arange(OUTPUTS) < STARTS_CLAUSE, 1, 1 - probs))
+    errors = (probs - truth) * labelled
 
     found = {"exit": np.vstack([_flat(hidden).T @ _flat(errors), _flat(errors).sum(axis=0)])}
     slopes = errors @ weights["exit"][:-1].T
@@ -159,7 +180,7 @@ def gradients(
         slopes = slopes + inward if number else inward
     found["projection"] = _flat(meanings).T @ _flat(slopes)
     found["own"] = _sum_by(batch.rows, slopes * own, len(known))
-    found["marks"] = sum(_sum_by(rows, slopes, len(Mark)) for rows in (batch.marks, batch.prompts))
+    found["marks"] = sum(_sum_by(rows, slopes, len(Mark)) for rows in batch.marks)
     return -float(np.log(likelihoods[labelled] + 1e-12).sum()), found
 
 
