@@ -13,7 +13,7 @@ class RasaSettings(Struct, frozen=True, omit_defaults=True, forbid_unknown_field
     timezone: str | None = None  # Duckling's, such as "Europe/Berlin"; None is the machine's
     dotted_entities: tuple[str, ...] = ()  # such as `address.city`, which is no entity and role
 
-    def entity_and_role(self, slot: str) -> tuple[str, str | None]:
+    def entity_of(self, slot: str) -> str:
+        """The slot's name without its role: `town` of `town.to`."""
         names = (name for name in self.dotted_entities if f"{slot}.".startswith(f"{name}."))
-        entity = max(names, key=len, default=slot.partition(".")[0])
-        return entity, slot[len(entity) + 1 :] or None
+        return max(names, key=len, default=slot.partition(".")[0])

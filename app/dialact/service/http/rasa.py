@@ -12,8 +12,10 @@ from dialact.input.request import MAX_TEXT_CHARACTERS, decode
 from dialact.input.tokens import words_of
 from dialact.rasa_settings import RasaSettings
 from dialact.result import ModelCard, Result, ScoredItem
+from dialact.service.http.duckling import Match, find_dimensions
 
 _FALLBACK = "nlu_fallback"
+_DUCKLING = "DucklingEntityExtractor"  # custom actions tell its entities by this name
 _SHORTHAND = re.compile(r"\s*+/(?P<intent>[^{@]++)(?:@(?P<sure>\d*\.?\d+))?(?P<entities>\{.+\})?")
 _NAME = re.compile(r"[\w.+-]+")
 _NO_SETTINGS = RasaSettings()
@@ -80,6 +82,9 @@ def parse_of(
         chosen = RasaIntent(name, shares.get(name, 1.0))
     else:
         ranking.insert(0, chosen := RasaIntent(_FALLBACK, card.thresholds["accept"] or 0.0))
+    # Duckling knows nothing of the intent, and a form relies on that when the caller says "Friday".
+    if settings.dimensions:
+        entities += [_duckling_entity(match, text) for match in find_dimensions(text, settings)]
     selector = _response_selector(result) if "/" in result.act else None
     return RasaParse(text, chosen, ranking, entities, selector, result.items)
 
@@ -90,9 +95,27 @@ def _entity(
     value: object = item.resolved.value if item.resolved else item.value
     if card.slot_kinds.get(slot) == "text" and " ".join(words_of(item.text or "")) == value:
         value = item.text  # a name keeps its capitals, unless it was a synonym
-    name, role = settings.entity_and_role(slot)
+    name = settings.entity_of(slot)
+    role = slot[len(name) + 1 :] or None
     start, end = item.start or 0, len(text) if item.end is None else item.end
     return RasaEntity(name, start, end, value, "dialact", role, item.prob, item.resolved)
+
+
+def _duckling_entity(match: Match, text: str) -> RasaEntity:
+    name, start, end, info = match
+    value = info.get("value")
+    if info["type"] == "interval":
+        value = {side: info.get(side, {}).get("value") for side in ("to", "from")}
+    return RasaEntity(
+        name,
+        start,
+        end,
+        value,
+        _DUCKLING,
+        additional_info=info,
+        text=text[start:end],
+        confidence=1.0,
+    )
 
 
 def _response_selector(result: Result) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class SlotValues:
 
     def kept_secrets(self) -> dict[str, set[str]]:
         """By slot, the digits and addresses that look private, but that a model needs."""
-        kept = defaultdict(set)
+        kept: dict[str, set[str]] = defaultdict(set)
         for slot, phrase in set(self._kept_phrases()):
             if secrets := _secrets(phrase):
                 kept[slot] |= secrets
