@@ -144,7 +144,7 @@ def read_dialogflow(path: Path, files: Files, language: str | None) -> Dataset:
             start = end
         # A fallback intent's sentences are those that no intent should match.
         act = NULL if sentence.intent.fallback_intent else sentence.intent.name.strip()
-        lines.append(Labelled(sentence.turn, act, marks or None))
+        lines.append(Labelled(sentence.turn, act, marks if uses else None))
 
     entities: dict[str, dict[str, None]] = defaultdict(dict)  # of each slot, in order
     for use in uses:
