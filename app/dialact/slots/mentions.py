@@ -51,6 +51,7 @@ class Sentence(Struct, gc=False):
     mentions: Mentions
     extents: tuple[Extent, ...] | None = None  # of `words` in the text; found when first needed
     unreadable: Sequence[Unreadable] = ()
+    has_typed: bool = False  # whether it has a typed value, readable or not
 
     def before_possessive(self, start: int, end: int, slot: str) -> int:
         """The end of a span, less the "'s" of a value that is listed without it."""
@@ -150,6 +151,19 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def usage_of(self, slot: str) -> SlotUsage:
         return self.usage.slots.get(slot, NO_USAGE) if self.usage else NO_USAGE
 
+    @cached_property
+    def waived(self) -> frozenset[str]:
+        return frozenset(self.usage.waived if self.usage else ())
+
+    @cached_property
+    def leads(self) -> dict[str, dict[str, list[str]]]:
+        """For each act, the slots whose values follow each preposition in its examples."""
+        leads: dict[str, dict[str, list[str]]] = {}
+        for slot, usage in self.usage.slots.items() if self.usage else ():
+            for act, lead in usage.leads:
+                leads.setdefault(act, {}).setdefault(lead, []).append(slot)
+        return leads
+
     def public_values(self) -> dict[str, tuple[str, ...]]:
         """Each slot's values that may be published. Those of callers' sentences stay private."""
         values: dict[str, list[str]] = {slot: [] for slot in self.kinds}
@@ -182,6 +196,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             for item in context.system_act:
                 asked = asked | self._asks[item.slot] if item.slot in self._asks else asked
             matches, sentence.unreadable = self.typed.parse(words, asked)
+            sentence.has_typed = bool(matches or sentence.unreadable)
             if matches:
                 self._add_typed(mentions, words, matches)
         for slot, pattern in self._patterns.items():
@@ -253,6 +268,21 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
                 return sentence.words[start : end - 1] + ((stem,) if stem else ())
         return ()
 
+    def match_of(self, sentence: Sentence, start: int, end: int, slot: str) -> TypedMatch | None:
+        """The typed value that some words are to a slot."""
+        mention, kind = sentence.mentions.get((start, end)), self.kinds[slot]
+        if mention is None or slot not in self.type_of:
+            return None
+        match = mention.typed.get(self.type_of[slot])
+        if kind in VALUE_TYPES:
+            # A synonym, such as "just me" for 1, or a number less its unit: "2700" of "2700 K".
+            listed = mention.listed.get(slot)
+            words = words_of(listed) if listed else self._without_suffix(sentence, start, end, slot)
+            if words:
+                ranges = self.type_of[slot].endswith(RANGE)
+                return parse_typed(words, kind, self.locale, ranges=ranges) or match
+        return match
+
     def value_of(
         self, sentence: Sentence, start: int, end: int, slot: str, now: datetime | None
     ) -> tuple[str | None, Resolved | None]:
@@ -264,23 +294,13 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             return listed or (shadowed.get(slot) if shadowed else None), None
         if kind == "text":
             return listed or join_words(sentence.words[start:end]), None
-        match = mention.typed.get(self.type_of[slot]) if mention else None
-        if kind in VALUE_TYPES:
-            # A synonym, such as "just me" for 1, or a number less its unit: "2700" of "2700 K".
-            words = words_of(listed) if listed else self._without_suffix(sentence, start, end, slot)
-            if words:
-                ranges = self.type_of[slot].endswith(RANGE)
-                match = parse_typed(words, kind, self.locale, ranges=ranges) or match
-                listed = listed or (match and join_words(words))
-        elif match and match.written:
-            listed = listed or match.written
-        if match is None:
+        if (match := self.match_of(sentence, start, end, slot)) is None:
             return listed, None
         if (resolved := match.resolve(now, self.conventions[slot])) is None:
             return None, None
-        said = listed or join_words(
-            sentence.words[self.first_marked(sentence, start, end, slot) : end]
-        )
+        words = sentence.words[self.first_marked(sentence, start, end, slot) : end]
+        said = listed or match.written
+        said = said or join_words(self._without_suffix(sentence, start, end, slot) or words)
         meant = str(resolved.value)
         return meant if (slot, meant) in self._typed_values else said, resolved
 

@@ -9,7 +9,7 @@ class SlotUsage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     suffixes: tuple[str, ...] = ()  # units that the grammar takes for scales: "k" of "2700 K"
     fewest_digits: int = 0
     acts: tuple[str, ...] = ()  # that have it
-    leads: tuple[str, ...] = ()  # the prepositions before its values: "on", "in the"
+    leads: tuple[tuple[str, str], ...] = ()  # each act's words before its values: "in the"
     closed_by: tuple[str, ...] = ()  # the slots that end a range which it starts
 
 
@@ -17,7 +17,7 @@ class Usage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     slots: dict[str, SlotUsage] = {}
     month_first: bool | None = None  # in dates such as "3/25"
     # The kinds of objection that the examples themselves would meet, so that none is raised.
-    waived: frozenset[str] = frozenset()
+    waived: tuple[str, ...] = ()
 
 
 NO_USAGE = SlotUsage()

@@ -6,11 +6,12 @@ from dialact.input.tokens import Words
 
 
 class Phrases:
-    """Phrases with their labels, from a table that has each label's phrases joined by commas."""
+    """Phrases with their labels, from tables that join each label's phrases by commas."""
 
-    def __init__(self, table: Mapping[str, str]) -> None:
+    def __init__(self, *tables: Mapping[str, str]) -> None:
         self._labels = {
             tuple(phrase.split()): label
+            for table in tables
             for label, phrases in table.items()
             for phrase in phrases.split(",")
             if phrase.strip()

@@ -27,12 +27,14 @@ class RangeWords:
 
     def __init__(self, language: str, kind: str) -> None:
         bounds, own = load_language(language).bounds, family(kind)
-        self.before = Phrases(
-            {LOWER: bounds.lower_before.get(own, ""), UPPER: bounds.upper_before.get(own, "")}
+        self.bounds_before, self.bounds_after = (
+            {LOWER: lower.get(own, ""), UPPER: upper.get(own, "")}
+            for lower, upper in (
+                (bounds.lower_before, bounds.upper_before),
+                (bounds.lower_after, bounds.upper_after),
+            )
         )
-        self.after = Phrases(
-            {LOWER: bounds.lower_after.get(own, ""), UPPER: bounds.upper_after.get(own, "")}
-        )
+        self.before, self.after = Phrases(self.bounds_before), Phrases(self.bounds_after)
         self.hyphen = bounds.through.partition(",")[0]  # the word that a hyphen stands for
         self._through = Phrases({"through": bounds.through, "joiner": bounds.joiner})
         self._openers = Phrases({"opener": bounds.openers, "between": bounds.between})

@@ -7,9 +7,14 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
+from dialact.acts import NULL, Item
 from dialact.input.tokens import Words, words_of
+from dialact.slots.accounting.modifiers import modifiers_of
+from dialact.slots.accounting.objections import objections
+from dialact.slots.accounting.reading import Reading, Value
+from dialact.slots.accounting.settling import range_ends, settle
 from dialact.slots.kinds import SlotKind, TypeOptions
-from dialact.slots.mentions import Slots
+from dialact.slots.mentions import Sentence, Slots
 from dialact.slots.typed import parse_typed
 from dialact.slots.typed.conventions import NO_CONVENTIONS
 from dialact.slots.typed.meanings.days import Calendar, Day, Either
@@ -22,6 +27,7 @@ _BIRTH = re.compile(r"birth(?!day)|born|(?<![a-z])dob(?![a-z])", re.I)
 _LONG_AGO = timedelta(10 * 365)  # a slot with dates this old cannot guess a year
 _FIGURES = re.compile(r"(\d\d?)[/.-](\d\d?)(?:[/.-]\d{2,4})?")
 _UNIT_NAME = re.compile(r"(?<![a-z])(year|month|week|day|night|hour|minute|second)s(?![a-z])")
+_CLOSED_KINDS = ("list", "date", "time")
 _MOSTLY = 2 / 3
 _LONGEST_SUFFIX = 2  # letters
 
@@ -64,7 +70,7 @@ def slot_options(
     return options
 
 
-def has_year(day: Day) -> bool:
+def _has_year(day: Day) -> bool:
     calendar = day.first if isinstance(day, Either) else day
     return isinstance(calendar, Calendar) and calendar.has_year
 
@@ -72,7 +78,7 @@ def has_year(day: Day) -> bool:
 def _needs_year(slot: str, labels: Labels, locale: str) -> bool:
     days = list(_days(labels, locale))
     long_ago = _BIRTH.search(slot) or any(age > _LONG_AGO for _, age in days)
-    return bool(long_ago) and all(has_year(day) for day, _ in days)
+    return bool(long_ago) and all(_has_year(day) for day, _ in days)
 
 
 def _month_first(labels: Labels) -> bool | None:
@@ -131,4 +137,75 @@ def learn_usage(slots: Slots, examples: Sequence[Example]) -> Usage:
     dates = [
         label for slot, kind in slots.kinds.items() if kind == "date" for label in labels[slot]
     ]
-    return Usage(own, _month_first(dates))
+    usage = Usage(own, _month_first(dates))
+    readings = list(_labelled_readings(replace(slots, usage=usage), examples))
+    leads, ranges = _leads(readings, slots), _ranges(readings, replace(slots, usage=usage))
+    own = {s: replace(each, leads=leads[s], closed_by=ranges[s]) for s, each in own.items()}
+    taught = replace(slots, usage=replace(usage, slots=own))
+    met = {
+        objection.kind
+        for reading in readings
+        for objection in (*settle(reading, taught, None), *objections(reading, taught))
+    }
+    return Usage(own, usage.month_first, tuple(sorted(met)))
+
+
+def _labelled_readings(slots: Slots, examples: Sequence[Example]) -> Iterator[Reading]:
+    """Each example as a reading. A word that no other example has stands for an unknown one."""
+    counts = Counter(word for example in examples for word in set(example.turn.words))
+    known = {word for word, count in counts.items() if count > 1}
+    for example in examples:
+        if example.spans is None or example.act == NULL:
+            continue
+        context = example.turn.context
+        sentence, values = slots.read(example.turn.hypotheses[0], context), list[Value]()
+        for span in example.spans:
+            if place := words_of_span(span, sentence, slots, values[-1].end if values else 0):
+                value, resolved = slots.value_of(sentence, *place, span.slot, context.now)
+                match = slots.match_of(sentence, *place, span.slot)
+                item = Item(span.act, span.slot, value)
+                values.append(Value(item, span.slot, *place, match, resolved))
+        prompted = [item.slot for item in context.system_act]
+        own = counts if example.made_up else known
+        yield Reading(example.act, values, sentence, prompted, own)
+
+
+def words_of_span(
+    span: Span, sentence: Sentence, slots: Slots, first: int
+) -> tuple[int, int] | None:
+    """The words from `first` on that a span touches, moved to the edges of a typed value."""
+    extents = (
+        (word, *sentence.extent(word, word + 1)) for word in range(first, len(sentence.words))
+    )
+    inside = [word for word, start, end in extents if start < span.end and span.start < end]
+    if not inside:
+        return None
+    start, end = inside[0], inside[-1] + 1
+    typed = [
+        (abs(begins - start) + abs(ends - end), begins, ends)
+        for (begins, ends), mention in sentence.mentions.items()
+        if slots.type_of.get(span.slot) in mention.typed and first <= begins < end and start < ends
+    ]
+    return min(typed)[1:] if typed else (start, end)
+
+
+def _leads(readings: Sequence[Reading], slots: Slots) -> dict[str, tuple[tuple[str, str], ...]]:
+    """Each act's prepositions before the values of a slot that takes only words that it knows."""
+    table = modifiers_of(slots.language).words
+    leads: dict[str, set[tuple[str, str]]] = {slot: set() for slot in slots.kinds}
+    for reading in readings:
+        for value in reading.values:
+            before = reading.sentence.words[max(value.start - 2, 0) : value.start]
+            lead = before if before and before[-1] in table.determiners else before[-1:]
+            is_lead = (
+                lead and lead[0] in table.prepositions and lead[-1] not in table.vague_prepositions
+            )
+            if is_lead and slots.kinds[value.slot] in _CLOSED_KINDS:
+                leads[value.slot].add((reading.act, " ".join(lead)))
+    return {slot: tuple(sorted(found)) for slot, found in leads.items()}
+
+
+def _ranges(readings: Sequence[Reading], slots: Slots) -> dict[str, tuple[str, ...]]:
+    pairs = {(a.slot, b.slot) for reading in readings for a, b in range_ends(reading, slots)}
+    pairs = {pair for pair in pairs if pair[::-1] not in pairs}
+    return {slot: tuple(sorted(b for a, b in pairs if a == slot)) for slot in slots.kinds}

@@ -1,0 +1,47 @@
+"""A language's table of the words that change a value. `modifiers.toml` explains it."""
+
+from functools import cache
+
+import msgspec
+
+from dialact.slots.kinds import VALUE_TYPES
+from dialact.slots.typed.language import read_table
+from dialact.slots.typed.phrases import Phrases
+from dialact.slots.typed.ranges import range_words
+
+HARMLESS = "harmless"
+
+
+class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    links: frozenset[str] = frozenset()
+    joiners: frozenset[str] = frozenset()
+    idle: frozenset[str] = frozenset()
+    counting: frozenset[str] = frozenset()
+    scheduling: frozenset[str] = frozenset()
+    prepositions: frozenset[str] = frozenset()
+    vague_prepositions: frozenset[str] = frozenset()
+    determiners: frozenset[str] = frozenset()
+    closers: frozenset[str] = frozenset()
+    nights: frozenset[str] = frozenset()
+    mornings: frozenset[str] = frozenset()
+    evenings: frozenset[str] = frozenset()
+    before: dict[str, dict[str, str]] = {}
+    after: dict[str, dict[str, str]] = {}
+
+
+def _of_type(kind: str, bounds: dict[str, str], tables: dict[str, dict[str, str]]) -> Phrases:
+    own = [table for types, table in tables.items() if kind in types.split()]
+    return Phrases(*([bounds] if own else []), *own)
+
+
+class Modifiers:
+    """A language without a table has no modifiers."""
+
+    def __init__(self, language: str) -> None:
+        self.words = table = msgspec.convert(read_table("modifiers").get(language, {}), _Table)
+        ranges = {kind: range_words(language, kind) for kind in VALUE_TYPES}
+        self.before = {k: _of_type(k, r.bounds_before, table.before) for k, r in ranges.items()}
+        self.after = {k: _of_type(k, r.bounds_after, table.after) for k, r in ranges.items()}
+
+
+modifiers_of = cache(Modifiers)

@@ -1,0 +1,221 @@
+"""Finds the words that bear on a reading's values, and that it does not account for."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from dialact.acts import DENY, INFORM
+from dialact.features.phrasing import class_of
+from dialact.slots.accounting.modifiers import HARMLESS, modifiers_of
+from dialact.slots.accounting.reading import Objection, Reading, Value
+from dialact.slots.mentions import Slots
+from dialact.slots.typed.meanings.times import FromNow
+from dialact.slots.typed.ranges import LOWER, UPPER
+
+_UNITS = ("unit", "currency", "cent")  # classes of the grammar's words
+_UNCOUNTED = ("part", "now", "person", "stretch")  # those that make no value by themselves
+_AMOUNTS = ("number", "money", "duration")
+_LONGEST_UNLISTED = 3  # words
+_LONGEST_AMOUNT = 10  # words
+_MOST_VALUES = 50  # a reading with more is no one's single turn
+
+
+def objections(reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """The most telling come first."""
+    sentence, values = reading.sentence, reading.values
+    if len(values) > _MOST_VALUES:
+        yield Objection("too many values", values[-1].slot, values[0].start, values[-1].end)
+        return
+    for value in values:
+        if value.match and value.match.type != "pattern":
+            yield from _modifiers(value, reading, slots)
+    if sentence.has_typed:
+        yield from _left_over(reading, slots)
+        for value in values:
+            if value.match and value.slot.lower() not in reading.prompted:
+                yield from _misplaced(value, reading, slots)
+    if len(values) > 1:
+        yield from _doubled(reading, slots)
+    if reading.act in slots.leads:
+        yield from _unlisted(reading, slots)
+
+
+def _is_function_word(word: str) -> bool:
+    return class_of(word).isupper()
+
+
+def _modifiers(value: Value, reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """Words beside a value that change it: "every other Friday", "7 pm Eastern"."""
+    assert value.match
+    words, slot, start, end = reading.sentence.words, value.slot, value.start, value.end
+    table, kind = modifiers_of(slots.language), value.match.type
+    found = table.before[kind].before(words, start)
+    if not found and start and words[start - 1] in table.words.links:
+        found = table.before[kind].before(words, start - 1)
+    if found and found[0] != HARMLESS and not reading.value_at(found[1]):
+        bounds_another = found[0] in (LOWER, UPPER, "range") and _has_partner(value, reading)
+        if not bounds_another:
+            yield Objection(f"{slot}: {found[0]}", slot, found[1], end)
+    if end == len(words) or reading.value_at(end):
+        return
+    following, found = words[end], table.after[kind].after(words, end)
+    if not found and kind in _AMOUNTS and slots.typed.word_class(following) in _UNITS:
+        found = "unit", end + 1
+    elif not found and kind == "time" and "time" in words[end + 1 : end + 3]:
+        last = words.index("time", end + 1)  # "London time", "New York time"
+        if not any(map(_is_function_word, words[end:last])) and not reading.value_at(last - 1):
+            found = "time zone", last + 1
+    if found and found[0] != HARMLESS:
+        unit = following.removesuffix("s") if found[0] == "unit" else found[0]
+        if unit not in slot.lower():  # "two nights" is just what the slot `nights` takes
+            yield Objection(f"{slot}: {unit}", slot, start, found[1])
+
+
+def _has_partner(value: Value, reading: Reading) -> bool:
+    """Whether another slot has a value of the same type, and so may be a range's other end."""
+    assert value.match
+    kind = value.match.type
+    return any(v.match and v.match.type == kind and v.slot != value.slot for v in reading.values)
+
+
+def _left_over(reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """Numbers and words of time that no value takes up, the longest stretches first."""
+    sentence, values = reading.sentence, reading.values
+    words, finder = sentence.words, slots.typed
+    taken = {place for value in values for place in range(value.start, value.end)}
+    loose = [
+        place
+        for place, word in enumerate(words)
+        if place not in taken and finder.is_trigger(word) and _counts(reading, slots, place)
+    ]
+    if not loose:
+        return
+    money = next((v for v in values if v.match and v.match.type == "money"), None)
+    for place in loose if money else ():
+        if (
+            money
+            and finder.word_class(words[place]) == "currency"
+            and not _is_typed(place, reading)
+        ):
+            edges = min(money.start, place), max(money.end, place + 1)
+            yield Objection(f"{money.slot}: currency", money.slot, *edges)
+    stretches = [(start, end, {kind: None}) for start, end, kind in sentence.unreadable]
+    stretches += [(*place, each.typed) for place, each in sentence.mentions.items() if each.typed]
+    pending, given = set(loose), {value.match.key for value in values if value.match}
+    for start, end, typed in sorted(stretches, key=lambda each: each[0] - each[1]):
+        if pending.isdisjoint(range(start, end)):
+            continue
+        pending.difference_update(range(start, end))
+        if any(match and match.key in given for match in typed.values()):
+            continue  # a value that is said again
+        kinds = [kind for kind in typed if kind in slots.types]
+        if "number" in kinds and _counts_things(end, reading, slots):
+            kinds = ["number"]  # "four tyres" is no time, amount or code
+        if cut := next((v for v in values if v.match and v.start < end and start < v.end), None):
+            name = f"{cut.slot}: part of {' or '.join(kinds)}"
+            yield Objection(name, cut.slot, min(start, cut.start), max(end, cut.end))
+        elif wanting := _slots_wanting(kinds, reading, slots):
+            if set(wanting).isdisjoint(reading.elsewhere):
+                yield Objection(f"{reading.act}: spare {wanting[0]}", wanting[0], start, end)
+        elif values and (time := typed.get("time")) and len(kinds) <= 2:
+            scheduling = modifiers_of(slots.language).words.scheduling
+            soon = isinstance(time.meaning, FromNow) and time.meaning.seconds > 0
+            if soon or (start and words[start - 1] in scheduling):
+                yield Objection(f"{reading.act}: spare time", None, start, end)
+
+
+def _is_typed(place: int, reading: Reading) -> bool:
+    mentions = reading.sentence.mentions
+    return any(
+        (start, place + 1) in mentions and mentions[start, place + 1].typed
+        for start in range(max(place - _LONGEST_AMOUNT, 0), place)
+    )
+
+
+def _counts(reading: Reading, slots: Slots, place: int) -> bool:
+    """Whether a number or word of time means what it says: the "one" of "that one" does not."""
+    words, table = reading.sentence.words, modifiers_of(slots.language).words
+    word, before = words[place], words[place - 1] if place else ""
+    if slots.typed.word_class(word) == "person":
+        return any(start < place < end for start, end, _ in reading.sentence.unreadable)
+    if word in table.idle:
+        return word == "one" and before in table.counting
+    return slots.typed.word_class(word) not in _UNCOUNTED
+
+
+def _counts_things(end: int, reading: Reading, slots: Slots) -> bool:
+    """Whether a plural follows the number that ends at `end`."""
+    words, closers = reading.sentence.words, modifiers_of(slots.language).words.closers
+    return end < len(words) and class_of(words[end]) == "*s" and words[end] not in closers
+
+
+def _slots_wanting(kinds: list[str], reading: Reading, slots: Slots) -> list[str]:
+    """The slots of those types that the act has in the examples, or that the system asked for."""
+    filled = {value.slot for value in reading.values}
+    wanting = [
+        slot
+        for slot, kind in slots.kinds.items()
+        if kind in kinds
+        and (
+            slot in filled
+            or (reading.act == INFORM and slot.lower() in reading.prompted)
+            or reading.act in slots.usage_of(slot).acts
+        )
+    ]
+    return sorted(wanting, key=filled.__contains__)
+
+
+def _misplaced(value: Value, reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """A bare number that nobody asked for, in a slot that it does not resemble."""
+    assert value.match
+    slot, kind = value.slot, value.match.type
+    if kind == "digits" and 2 * len(value.match.key) < slots.usage_of(slot).fewest_digits:
+        yield Objection(f"{slot}: few digits", slot, value.start, value.end)
+    mention = reading.sentence.mentions.get((value.start, value.end))
+    is_bare = kind == "money" and mention and "number" in mention.typed
+    if is_bare and _counts_things(value.end, reading, slots) and not reading.value_at(value.end):
+        yield Objection(f"{slot}: count", slot, value.start, value.end + 1)
+
+
+def _doubled(reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """Two values of one slot that are not joined as the items of a list are."""
+    by_role: dict[tuple[str, str], list[Value]] = {}
+    for value in reading.values:
+        by_role.setdefault((value.item.act, value.slot), []).append(value)
+    if len(by_role) == len(reading.values):
+        return
+    words, joiners = reading.sentence.words, modifiers_of(slots.language).words.joiners
+    for (act, slot), values in by_role.items():
+        if len({value.resolved or value.item.value for value in values}) > 1 and act != DENY:
+            # Only the last two need a word between them: "Ana, Lee and Mike".
+            first, last = list(pairwise(values))[-1]
+            if joiners and joiners.isdisjoint(words[first.end : last.start]):
+                yield Objection(f"{slot}: two values", slot, values[0].start, last.end)
+
+
+def _unlisted(reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """Unknown words where the act's examples have a value: "on payday", "in the bathroom"."""
+    words, leads = reading.sentence.words, slots.leads[reading.act]
+    table = modifiers_of(slots.language).words
+    for place, word in enumerate(words[:-1]):
+        if word not in table.prepositions:
+            continue
+        start = place + 1 + (words[place + 1] in table.determiners)
+        end = start
+        while end < len(words) and _is_unknown(end, reading, slots):
+            end += 1
+        closed = (
+            end == len(words) or words[end] in table.closers or words[end] in table.prepositions
+        )
+        if 0 < end - start <= _LONGEST_UNLISTED and (closed or reading.value_at(end)):
+            lead = " ".join(words[place:start])
+            filled = {value.slot for value in reading.values}.union(reading.elsewhere)
+            if (wanting := leads.get(lead)) and filled.isdisjoint(wanting):
+                yield Objection(f"{reading.act}: unknown after {lead}", wanting[0], start, end)
+
+
+def _is_unknown(place: int, reading: Reading, slots: Slots) -> bool:
+    word = reading.sentence.words[place]
+    if word in reading.known_words or _is_function_word(word) or reading.value_at(place):
+        return False
+    closers = modifiers_of(slots.language).words.closers
+    return not (slots.typed.is_trigger(word) or word in slots.lexicon.words or word in closers)

@@ -1,0 +1,43 @@
+"""A reading as the checks see it: the best hypothesis, and the words that each value takes up."""
+
+from collections.abc import Container
+
+from msgspec import Struct
+
+from dialact.acts import Item
+from dialact.result import Resolved
+from dialact.slots.mentions import Sentence
+from dialact.slots.typed import TypedMatch
+
+
+class Value(Struct, gc=False):
+    item: Item
+    slot: str
+    start: int
+    end: int
+    match: TypedMatch | None  # None unless its slot is typed
+    resolved: Resolved | None
+
+
+class Reading(Struct, gc=False):
+    act: str
+    values: list[Value]  # in spoken order
+    sentence: Sentence
+    prompted: list[str | None]  # the slots that the system has just named, in lower case
+    known_words: Container[str]
+    elsewhere: list[str] = []  # the slots whose values only a rival hypothesis has
+
+    def value_at(self, place: int) -> Value | None:
+        for value in self.values:
+            if value.start <= place < value.end:
+                return value
+        return None
+
+
+class Objection(Struct, frozen=True, gc=False):
+    """Words that a reading does not account for."""
+
+    kind: str  # all objections of a kind are waived if one of the bot's own examples meets one
+    slot: str | None
+    start: int
+    end: int
