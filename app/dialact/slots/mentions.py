@@ -38,6 +38,7 @@ class Mention(Struct, gc=False):
     nested: bool = False  # whether it lies within a longer typed value
     # What it would be listed as, were it no part of a longer value. That is no evidence for it.
     shadowed: dict[str, str] | None = None
+    callers: tuple[str, ...] = ()  # the slots in which the request itself lists it
 
 
 Mentions = dict[tuple[int, int], Mention]  # by the start and end of their words
@@ -146,7 +147,10 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         if month_first is None and self.usage:
             month_first = self.usage.month_first
         past = {slot for slot, options in self.options.items() if options.tense == "past"}
-        return {s: Conventions(s in past, month_first, self.usage_of(s).unit) for s in self.type_of}
+        usages = {slot: self.usage_of(slot) for slot in self.type_of}
+        return {
+            s: Conventions(s in past, month_first, u.unit, u.evenings) for s, u in usages.items()
+        }
 
     def usage_of(self, slot: str) -> SlotUsage:
         return self.usage.slots.get(slot, NO_USAGE) if self.usage else NO_USAGE
@@ -154,6 +158,10 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     @cached_property
     def waived(self) -> frozenset[str]:
         return frozenset(self.usage.waived if self.usage else ())
+
+    @cached_property
+    def example_words(self) -> frozenset[str]:
+        return frozenset(self.usage.words if self.usage else ())
 
     @cached_property
     def leads(self) -> dict[str, dict[str, list[str]]]:
@@ -317,6 +325,7 @@ def _add_caller_values(mentions: Mentions, found: list[tuple[int, int, Listing]]
         if known is None or listing.exact >= known.exact:
             kept = known.listed if known and known.exact == listing.exact else {}
             mentions[start, end] = Mention(kept | listing.values, {}, listing.exact)
+            mentions[start, end].callers = tuple(listing.values)
 
 
 def _mark_fragments(mentions: Mentions) -> None:

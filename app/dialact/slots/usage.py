@@ -6,6 +6,7 @@ from msgspec import Struct
 class SlotUsage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     needs_year: bool = False  # as a date of birth does
     unit: str | None = None  # of most of its durations, and so of a bare "five"
+    evenings: bool = False  # whether its times are mostly in the evening, and never before noon
     suffixes: tuple[str, ...] = ()  # units that the grammar takes for scales: "k" of "2700 K"
     fewest_digits: int = 0
     acts: tuple[str, ...] = ()  # that have it
@@ -16,6 +17,7 @@ class SlotUsage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 class Usage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     slots: dict[str, SlotUsage] = {}
     month_first: bool | None = None  # in dates such as "3/25"
+    words: tuple[str, ...] = ()  # of the examples, if a slot has `leads`; any other is unknown
     # The kinds of objection that the examples themselves would meet, so that none is raised.
     waived: tuple[str, ...] = ()
 

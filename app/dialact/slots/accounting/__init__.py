@@ -29,7 +29,7 @@ def account(
     best: Sentence,
     turn: Turn,
     answer: Answer,
-    known_words: Container[str],
+    known_words: Container[str] = (),
 ) -> Scores:
     """`scores`, with its values settled against each other, and any refusal with its words."""
     act = answer.frame.act
@@ -38,7 +38,7 @@ def account(
     )
     if act == NULL or (nothing_to_check and len(answer.claims) < 2):
         return scores
-    reading = _reading_of(answer, slots, best, turn, known_words)
+    reading = _reading_of(answer, slots, best, turn)
     found = settle(reading, slots, turn.context.now) if best.has_typed else []
     if any(value.resolved is not answer.claims[value.item].resolved for value in reading.values):
         scores = replace(scores, items=tuple([_revised(each, reading) for each in scores.items]))
@@ -55,9 +55,7 @@ def account(
     return scores
 
 
-def _reading_of(
-    answer: Answer, slots: Slots, best: Sentence, turn: Turn, known_words: Container[str]
-) -> Reading:
+def _reading_of(answer: Answer, slots: Slots, best: Sentence, turn: Turn) -> Reading:
     values, elsewhere = [], []
     for item, claim in answer.claims.items():
         slot = item.slot or ""
@@ -68,7 +66,7 @@ def _reading_of(
             values.append(Value(item, slot, claim.start, claim.end, match, claim.resolved))
     values.sort(key=_spoken_order)
     prompted = [item.slot for item in turn.context.system_act]
-    return Reading(answer.frame.act, values, best, prompted, known_words, elsewhere)
+    return Reading(answer.frame.act, values, best, prompted, slots.example_words, elsewhere)
 
 
 def _revised(item: ScoredItem, reading: Reading) -> ScoredItem:

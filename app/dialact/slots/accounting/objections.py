@@ -25,13 +25,14 @@ def objections(reading: Reading, slots: Slots) -> Iterator[Objection]:
     if len(values) > _MOST_VALUES:
         yield Objection("too many values", values[-1].slot, values[0].start, values[-1].end)
         return
-    for value in values:
-        if value.match and value.match.type != "pattern":
-            yield from _modifiers(value, reading, slots)
+    typed = [value for value in values if value.match and value.match.type != "pattern"]
+    for check in _modifier_before, _modifier_after:
+        for value in typed:
+            yield from check(value, reading, slots)
     if sentence.has_typed:
         yield from _left_over(reading, slots)
-        for value in values:
-            if value.match and value.slot.lower() not in reading.prompted:
+        for value in typed:
+            if value.slot.lower() not in reading.prompted:
                 yield from _misplaced(value, reading, slots)
     if len(values) > 1:
         yield from _doubled(reading, slots)
@@ -43,8 +44,8 @@ def _is_function_word(word: str) -> bool:
     return class_of(word).isupper()
 
 
-def _modifiers(value: Value, reading: Reading, slots: Slots) -> Iterator[Objection]:
-    """Words beside a value that change it: "every other Friday", "7 pm Eastern"."""
+def _modifier_before(value: Value, reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """As in "every other Friday" and "half of $50"."""
     assert value.match
     words, slot, start, end = reading.sentence.words, value.slot, value.start, value.end
     table, kind = modifiers_of(slots.language), value.match.type
@@ -55,6 +56,13 @@ def _modifiers(value: Value, reading: Reading, slots: Slots) -> Iterator[Objecti
         bounds_another = found[0] in (LOWER, UPPER, "range") and _has_partner(value, reading)
         if not bounds_another:
             yield Objection(f"{slot}: {found[0]}", slot, found[1], end)
+
+
+def _modifier_after(value: Value, reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """As in "7 pm Eastern" and "$30 a month"."""
+    assert value.match
+    words, slot, start, end = reading.sentence.words, value.slot, value.start, value.end
+    table, kind = modifiers_of(slots.language), value.match.type
     if end == len(words) or reading.value_at(end):
         return
     following, found = words[end], table.after[kind].after(words, end)

@@ -104,8 +104,7 @@ def doubtful(reading: Reading, slots: Slots) -> Value | None:
         if value.match and value.resolved and value.resolved.others and value.match.type == "date":
             if slots.conventions[value.slot].month_first is None and "|" in value.match.key:
                 return value
-        elif slots.kinds[value.slot] != "list":
-            mention = reading.sentence.mentions.get((value.start, value.end))
-            if mention and not mention.exact and value.slot in mention.listed:
+        elif mention := reading.sentence.mentions.get((value.start, value.end)):
+            if value.slot in mention.callers and not mention.exact:
                 return value
     return None

@@ -101,8 +101,8 @@ class TypedFinder:
             for first, last, kind in unread:
                 unreadable.append((first + start, last + start, kind))
             trigger = roles.find(_TRIGGER, end)
-        if asked:
-            matches += self._bare_answers(words, matches, asked)
+        if asked and (answers := list(self._bare_answers(words, matches, asked))):
+            matches = answers  # so that no other slot takes the number
         return matches, unreadable
 
     def _parse_passage(self, asked: Asked, passage: str) -> _Parsed:

@@ -9,7 +9,7 @@ from dialact.slots.typed.meanings.amounts import Amount, tidy
 _MOST_DIGITS = 15  # what a JSON number holds exactly
 _CLOCK = re.compile(r"([0-9]{1,2})(?::([0-9]{2})(?::[0-9]{2})?|\.([0-5][0-9]))")
 _FIGURES = re.compile(r"[0-9]{1,2}/[0-9]{1,4}|[0-9]{1,4}([./-])[0-9]{1,2}\1[0-9]{1,4}")
-_RANGE = re.compile(r"[0-9]{1,2}-[0-9]{1,2}")
+_RANGE = re.compile(r"[0-9]{1,4}(?::[0-9]{2})?-[0-9]{1,4}(?::[0-9]{2})?")
 _DOTTED_PAIR = re.compile(r"[0-3]?[0-9]\.(?:0[1-9]|1[0-2])")
 _DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _FRACTION = re.compile(r"1/[2348]|2/3|3/4")

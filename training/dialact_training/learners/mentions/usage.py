@@ -19,6 +19,7 @@ from dialact.slots.typed import parse_typed
 from dialact.slots.typed.conventions import NO_CONVENTIONS
 from dialact.slots.typed.meanings.days import Calendar, Day, Either
 from dialact.slots.typed.meanings.durations import Duration
+from dialact.slots.typed.meanings.times import Clock
 from dialact.slots.usage import SlotUsage, Usage
 from dialact_training.data.dataset import Example, Span
 from dialact_training.learners.mentions.kinds import said
@@ -28,6 +29,7 @@ _LONG_AGO = timedelta(10 * 365)  # a slot with dates this old cannot guess a yea
 _FIGURES = re.compile(r"(\d\d?)[/.-](\d\d?)(?:[/.-]\d{2,4})?")
 _UNIT_NAME = re.compile(r"(?<![a-z])(year|month|week|day|night|hour|minute|second)s(?![a-z])")
 _CLOSED_KINDS = ("list", "date", "time")
+_NOON, _EVENING = 12, 18
 _MOSTLY = 2 / 3
 _LONGEST_SUFFIX = 2  # letters
 
@@ -105,6 +107,15 @@ def _usual_unit(slot: str, labels: Labels, locale: str) -> str | None:
     return next((unit for unit, n in units.items() if n >= _MOSTLY * units.total()), None)
 
 
+def _in_evenings(labels: Labels, locale: str) -> bool:
+    own = [words_of(span.value or "") or said(e, span) for e, span in labels if not e.made_up]
+    matches = (parse_typed(words, "time", locale) for words in own)
+    times = [m.meaning.readings() for m in matches if m and isinstance(m.meaning, Clock)]
+    hours = [readings[0] // 60 for readings in times if len(readings) == 1]
+    late = sum(hour >= _EVENING for hour in hours)
+    return late >= max(2, len(hours) / 2) and min(hours) >= _NOON
+
+
 def _following(example: Example, span: Span) -> Words:
     return words_of(example.turn.hypotheses[0].said()[span.end :])[:1]
 
@@ -123,6 +134,8 @@ def _slot_usage(slot: str, kind: SlotKind, labels: Labels, locale: str) -> SlotU
         return replace(usage, needs_year=_needs_year(slot, labels, locale))
     if kind == "duration":
         return replace(usage, unit=_usual_unit(slot, labels, locale))
+    if kind == "time":
+        return replace(usage, evenings=_in_evenings(labels, locale))
     if kind == "number":
         return replace(usage, suffixes=_suffixes(labels, locale))
     if kind == "digits":
@@ -147,7 +160,9 @@ def learn_usage(slots: Slots, examples: Sequence[Example]) -> Usage:
         for reading in readings
         for objection in (*settle(reading, taught, None), *objections(reading, taught))
     }
-    return Usage(own, usage.month_first, tuple(sorted(met)))
+    words = {word for each in examples for word in each.turn.words if word.isalpha()}
+    needed = words if any(leads.values()) else ()
+    return Usage(own, usage.month_first, tuple(sorted(needed)), tuple(sorted(met)))
 
 
 def _labelled_readings(slots: Slots, examples: Sequence[Example]) -> Iterator[Reading]:

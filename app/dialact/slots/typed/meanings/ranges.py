@@ -33,8 +33,8 @@ def _days_in_order(first: Day, last: Day, now: datetime, conventions: Convention
     return Resolved("date", starts[0].isoformat()), Resolved("date", end.isoformat())
 
 
-def _times_in_order(first: Clock, last: Clock) -> Ends | None:
-    start = (before(first, last) or first).readings()[0]
+def _times_in_order(first: Clock, last: Clock, conventions: Conventions) -> Ends | None:
+    start = (before(first, last) or first).likeliest_first(conventions)[0]
     wait = min((end - start - 1) % _MINUTES_IN_A_DAY + 1 for end in last.readings())
     if start + wait > _MINUTES_IN_A_DAY and wait > _LONGEST_NIGHT:
         return None
@@ -77,7 +77,7 @@ def in_order(
         except OverflowError:  # past the year 9999
             return None
     if isinstance(first, Clock) and isinstance(last, Clock):
-        return _times_in_order(first, last)
+        return _times_in_order(first, last, conventions)
     if isinstance(last, Duration):
         return _durations_in_order(first, last)
     if isinstance(first, Amount) and isinstance(last, Amount):

@@ -41,6 +41,10 @@ class Clock(Struct, frozen=True, gc=False):
         doubtful = not self.part or (self.hour == 12 and shift < 0)
         return (placed, (placed + _HALF_DAY) % _WHOLE_DAY) if doubtful else (placed,)
 
+    def likeliest_first(self, conventions: Conventions) -> tuple[int, ...]:
+        readings = self.readings()
+        return tuple(sorted(readings, reverse=True)) if conventions.evenings else readings
+
     @property
     def key(self) -> str:
         readings = self.readings()
@@ -50,7 +54,7 @@ class Clock(Struct, frozen=True, gc=False):
         return f"{_written(morning)}|{_written(morning + _HALF_DAY)}"
 
     def resolve(self, kind: str, now: datetime | None, conventions: Conventions) -> Resolved:
-        value, *others = map(_written, self.readings())
+        value, *others = map(_written, self.likeliest_first(conventions))
         return Resolved(kind, value, None, tuple(others))
 
 
