@@ -49,7 +49,7 @@ def account(
                 return replace(scores, refusal="incomplete", problem=problem)
     if scores.refusal:
         return replace(scores, problem=_omission(answer, reading, slots))
-    if value := doubtful(reading, slots):
+    if value := doubtful(reading, slots, turn.context.now):
         problem = _problem(value.slot, value.start, value.end, best)
         return replace(scores, refusal="unsure", problem=problem)
     return scores

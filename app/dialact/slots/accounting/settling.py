@@ -11,7 +11,7 @@ from dialact.slots.accounting.modifiers import modifiers_of
 from dialact.slots.accounting.reading import Objection, Reading, Value
 from dialact.slots.mentions import Slots
 from dialact.slots.typed.meanings.days import Calendar, Either
-from dialact.slots.typed.meanings.ranges import in_order
+from dialact.slots.typed.meanings.ranges import Range, in_order
 from dialact.slots.typed.ranges import range_words
 
 _DAWN = "06:00"
@@ -98,13 +98,19 @@ def _order_ranges(reading: Reading, slots: Slots, now: datetime | None) -> Itera
                 value.resolved = end
 
 
-def doubtful(reading: Reading, slots: Slots) -> Value | None:
+def doubtful(reading: Reading, slots: Slots, now: datetime | None) -> Value | None:
     """A value to confirm: "3/4" if nothing settles its order, or a name that only sounds alike."""
     for value in reading.values:
-        if value.match and value.resolved and value.resolved.others and value.match.type == "date":
-            if slots.conventions[value.slot].month_first is None and "|" in value.match.key:
-                return value
-        elif mention := reading.sentence.mentions.get((value.start, value.end)):
-            if value.slot in mention.callers and not mention.exact:
-                return value
+        mention = reading.sentence.mentions.get((value.start, value.end))
+        if mention and value.slot in mention.callers and not mention.exact:
+            return value
+        day = value.match and value.match.meaning
+        day = day.first or day.last if isinstance(day, Range) else day
+        found = (
+            day.resolve("date", now, slots.conventions[value.slot])
+            if isinstance(day, Either)
+            else None
+        )
+        if found and found.others:
+            return value
     return None
