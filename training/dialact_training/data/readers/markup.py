@@ -26,7 +26,7 @@ _MARKUP = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _LINK = re.compile(r"\]\((?:\w++://|mailto:|www\.|[/#])")
-_PLAIN_NAME = re.compile(r"(?!www\.)[\w.-]+")
+_PLAIN_ANNOTATION = re.compile(r"(?!www\.|mailto:)[\w.-]+(?::[\w .'-]+)?")
 _ADVICE = 'an annotation is broken; write [text](entity) or [text]{"entity": "name"}'
 
 
@@ -98,11 +98,12 @@ def write_markup(text: str, spans: Iterable[Span], act: str) -> str:
     sentence, cursor = "", 0
     for span in sorted(spans, key=lambda each: each.start):
         own_act = None if span.act == value_act(act) else span.act
-        if own_act or span.value or not _PLAIN_NAME.fullmatch(span.slot):
+        short = f"{span.slot}:{span.value}" if span.value else span.slot
+        if own_act or ":" in span.slot or not _PLAIN_ANNOTATION.fullmatch(short):
             encoded = msgspec.json.encode(_Annotation(span.slot, own_act, span.value))
             annotation = msgspec.json.format(encoded.decode(), indent=0)
         else:
-            annotation = f"({span.slot})"
+            annotation = f"({short})"
         sentence += f"{escaped(cursor, span.start)}[{escaped(span.start, span.end)}]{annotation}"
         cursor = span.end
     return sentence + escaped(cursor, None)

@@ -31,6 +31,7 @@ from dialact_training.data.readers.source import (
     name_key,
     tidy,
 )
+from dialact_training.spreadsheet import from_cell
 
 _SEPARATORS = ",\t;|"
 _HEADER_WITHIN = 20  # lines
@@ -239,6 +240,8 @@ def read_table(table: Table) -> Dataset:
     if any(prompts) and not prompted:
         log.warning("%s: skipping `%s`: it has no act such as request(day)", source.path, _PROMPT)
     for row in table.rows():
+        if table.has(SOURCE):  # as in the file of `dialact write`, whose cells are kept as text
+            row = row._replace(text=from_cell(row.text), label=from_cell(row.label))
         try:
             lines.append(labelled_of(source, row, row.cell(_PROMPT) if prompted else None))
         except TurnError as error:
