@@ -248,8 +248,7 @@ class MentionScorer(Scorer, tag="mentions"):
         refusal: Verdict | None = None if found.complete else "incomplete"
         scores = Scores(acts, found.items, found.parses, found.values_prob, refusal, meaning)
         scores = replace(scores, out_of_scope=framed.out_of_scope)
-        known = values.spans.known_words if values else ()
-        return account(scores, self.slot_lists, sentences[0], turn, found, known), found, heard
+        return account(scores, self.slot_lists, sentences[0], turn, found), found, heard
 
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
         sentences, values = read_sentences(self.slot_lists, turn), self._values

@@ -41,6 +41,7 @@ Singles = NDArray[np.float32]
 LONGEST_SPAN = 24  # words
 LEAST_PROB = 0.008  # of a span in a role that is worth keeping
 _MOST_SCORE = np.float32(80)  # keeps exp finite in single precision
+_CALLERS_VALUE = 6.0  # log odds
 _MOST_MENTION_ROWS = 2_000
 IMPOSSIBLE = -1e4
 _CACHE_BYTES = 12_000_000  # for the rows of words, and again for those of pairs
@@ -141,6 +142,11 @@ class SpanModel:
             row = self._mention_rows[key] = self.row(mention_features(mention, length))
         return row
 
+    def _callers_row(self, mention: Mention) -> Singles:
+        """No example can teach how much likelier a value is if the request itself lists it."""
+        gain = _CALLERS_VALUE * (mention.exact and not mention.nested)
+        return np.array([gain * (r.slot in mention.callers) for r in self.roles], np.float32)
+
     def _word_paths(self, word: str) -> list[Feature]:
         return [("word", word) if word in self.known_words else UNKNOWN, *self._features.of(word)]
 
@@ -175,6 +181,8 @@ class SpanModel:
             if end - start <= longest:
                 row = scores[start, end - start - 1]
                 row += self._mention_row(mention, end - start)
+                if mention.callers:
+                    row += self._callers_row(mention)
         return scores
 
     def likely(self, sentence: Sentence, bias: Singles) -> list[tuple[int, int, int, float]]:
@@ -212,6 +220,8 @@ class SpanModel:
         proposed = mention_features(mention, end - start) if mention else ()
         for path in ("length", str(end - start)), *proposed, *of_turn:
             yield f"{path[0]}: {' '.join(path[1:])}".strip(), 1.0, self.row([path]).item(role)
+        if mention and mention.callers:
+            yield "a value of this caller's", 1.0, self._callers_row(mention).item(role)
 
         padded = (FIRST, *sentence.words, LAST)
         uses = np.zeros((len(padded) + 2 * REACH, len(CHANNELS)))  # of each word by each channel

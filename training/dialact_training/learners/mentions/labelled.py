@@ -11,11 +11,12 @@ from dialact.input.tokens import Words, words_of
 from dialact.scorers.mentions import turn_features
 from dialact.slots.mentions import Sentence, Slots
 from dialact.slots.roles import Role
-from dialact_training.data.dataset import Example, Span
+from dialact_training.data.dataset import Example
 from dialact_training.learners.mentions.framing import frame_of, role_of
 from dialact_training.learners.mentions.kinds import entity_of
 from dialact_training.learners.mentions.lists import SlotPlan
 from dialact_training.learners.mentions.placing import unplaced
+from dialact_training.learners.mentions.usage import words_of_span
 
 _MOST_ALIKE = 20  # more of one sentence teach nothing, and take time
 
@@ -29,29 +30,12 @@ class Labelled(NamedTuple):
     gold: dict[Place, Role]
 
 
-def _place(span: Span, sentence: Sentence, slots: Slots, first: int) -> Place | None:
-    """The words from `first` on that a span touches, moved to the edges of a typed value."""
-    extents = (
-        (word, *sentence.extent(word, word + 1)) for word in range(first, len(sentence.words))
-    )
-    inside = [word for word, start, end in extents if start < span.end and span.start < end]
-    if not inside:
-        return None
-    start, end = inside[0], inside[-1] + 1
-    typed = [
-        (abs(begins - start) + abs(ends - end), begins, ends)
-        for (begins, ends), mention in sentence.mentions.items()
-        if slots.type_of.get(span.slot) in mention.typed and first <= begins < end and start < ends
-    ]
-    return min(typed)[1:] if typed else (start, end)
-
-
 def label(example: Example, slots: Slots, plan: SlotPlan) -> Labelled:
     sentence = slots.read(example.turn.hypotheses[0], example.turn.context)
     gold: dict[Place, Role] = {}
     first = 0
     for span in example.spans or ():
-        if place := _place(span, sentence, slots, first):
+        if place := words_of_span(span, sentence, slots, first):
             gold[place], first = role_of(example, span.slot, span.act), place[1]
     of_turn = turn_features(frame_of(example, holding=plan.holding), example.turn)
     return Labelled(example, sentence, of_turn, gold)
