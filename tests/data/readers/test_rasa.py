@@ -9,6 +9,7 @@ from dialact.errors import DataError
 from dialact.slots.kinds import PatternKind
 from dialact_training.data.dataset import Span
 from dialact_training.data.readers import read_labelled
+from dialact_training.learners.mentions.kinds import infer_kinds
 
 NLU = """version: "3.1"
 nlu:
@@ -219,3 +220,11 @@ def test_rasas_own_demo_is_read_whole(resources):
     data = read_labelled(path)
     assert len(data.train) == intents.count("\n    - ")
     assert data.ontology["credit_card"]["emblem"] == ("embelm", "emblm")
+
+
+def test_entities_with_dots_in_their_names_do_not_share_values(tmp_path):
+    examples = ["[Ely](address.city)", "[York](address.city)", "[10115](address.zip)"]
+    listed = "".join(f"    - {example}\n" for example in examples)
+    (path := tmp_path / "nlu.yml").write_text(f"nlu:\n- intent: a\n  examples: |\n{listed}")
+    data = read_labelled(path)
+    assert infer_kinds(data, data.train, "en") == {"address.city": "text", "address.zip": "digits"}

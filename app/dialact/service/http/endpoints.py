@@ -55,9 +55,10 @@ def api_routes(
         if shorthand := rasa.read_shorthand(text, loaded.card.acts):
             return Reply(encode(shorthand))
         result, _ = await answerer.classify(loaded, call, lambda _: Request(text))
-        return Reply(
-            encode(rasa.parse_of(text, result, loaded.card, loaded.classifier.rasa_settings))
-        )
+        arguments = text, result, loaded.card, loaded.classifier.rasa_settings
+        if len(text) > rasa.QUICK_CHARACTERS:
+            return Reply(encode(await asyncio.to_thread(rasa.parse_of, *arguments)))
+        return Reply(encode(rasa.parse_of(*arguments)))
 
     async def reload(call: Call) -> Reply:
         _check_token(call, token)

@@ -14,6 +14,7 @@ from dialact.rasa_settings import RasaSettings
 from dialact.result import ModelCard, Result, ScoredItem
 from dialact.service.http.duckling import Match, find_dimensions
 
+QUICK_CHARACTERS = 200  # finding the dimensions of a longer text could hold up the event loop
 _FALLBACK = "nlu_fallback"
 _DUCKLING = "DucklingEntityExtractor"  # custom actions tell its entities by this name
 _SHORTHAND = re.compile(r"\s*+/(?P<intent>[^{@]++)(?:@(?P<sure>\d*\.?\d+))?(?P<entities>\{.+\})?")

@@ -122,6 +122,7 @@ def _plan(data: Dataset, learner: Learner) -> tuple[SlotPlan, list[Example]]:
     types = types_to_find(data, train, kinds, language)
     holding = frames_hold(learner, kinds)
     plan = SlotPlan(kinds, types, language, data.ontology, holding, data.region, data.options)
+    plan = plan._replace(entity_of=data.rasa.entity_of)
     if data.speech and not holding and (acts := answer_acts(train, kinds)):
         carriers = read_carriers(data.speech_folder / "en-carriers.txt")
         plan = plan._replace(answer_acts=acts, carriers=carriers)

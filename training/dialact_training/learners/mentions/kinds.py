@@ -63,6 +63,7 @@ def infer_kinds(data: Dataset, placed: Sequence[Example], language: str) -> dict
     """The kind of every slot that a turn of `placed` is labelled with."""
     slots = {span.slot for example in placed for span in example.spans or ()}
     slots |= {i.slot for e in placed for i in e.items or () if i.slot and i.value is not None}
+    entity_of = data.rasa.entity_of  # which knows `address.city` from an entity with a role
     marked = {entity_of(s.slot) for e in data.train if not e.made_up for s in e.spans or ()}
     found: defaultdict[tuple[str, bool], set[tuple[str, Words, Words]]] = defaultdict(set)
     for example in placed:

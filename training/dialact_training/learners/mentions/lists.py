@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -44,9 +44,10 @@ class SlotPlan(NamedTuple):
     options: Mapping[str, TypeOptions] = {}
     answer_acts: Mapping[str, str] = {}  # by slot; empty if the data has answers enough
     carriers: Carriers | None = None
+    entity_of: Callable[[str], str] = entity_of
 
 
-def _labelled(examples: Sequence[Example]) -> defaultdict[str, Votes]:
+def _labelled(plan: SlotPlan, examples: Sequence[Example]) -> defaultdict[str, Votes]:
     votes: defaultdict[str, Votes] = defaultdict(lambda: defaultdict(Counter))
     for example in examples:
         text = example.turn.hypotheses[0].said()
@@ -55,7 +56,7 @@ def _labelled(examples: Sequence[Example]) -> defaultdict[str, Votes]:
             if (words := said(example, span)) and (span.value or not example.made_up):
                 value = span.value or " ".join(text[span.start : span.end].lower().split())
                 if value not in example.stand_ins:  # nor are the privacy filter's numbers
-                    votes[entity_of(span.slot)][words][value] += 1
+                    votes[plan.entity_of(span.slot)][words][value] += 1
     return votes
 
 
@@ -96,9 +97,11 @@ def _phrases_by_value(
 
 
 def _entries(plan: SlotPlan, examples: Sequence[Example]) -> Iterator[ListedValue]:
-    votes, ordinary = _labelled(examples), _ordinary_words(examples)
+    votes, ordinary = _labelled(plan, examples), _ordinary_words(examples)
     for slot, kind in plan.kinds.items():
-        phrases = _phrases_by_value(plan.ontology.get(slot, {}), votes[entity_of(slot)], ordinary)
+        phrases = _phrases_by_value(
+            plan.ontology.get(slot, {}), votes[plan.entity_of(slot)], ordinary
+        )
         sounded = kind == "list" and plan.language == "en" and len(phrases) <= _MOST_SOUNDED
         for value, ways in sorted(phrases.items()):
             if kind in VALUE_TYPES:
@@ -186,11 +189,11 @@ def gather_slots(plan: SlotPlan, examples: Sequence[Example]) -> Slots:
 
 def report_collisions(plan: SlotPlan, examples: Sequence[Example]) -> None:
     """Name the phrases that stand for two values of one slot: only one can be given."""
-    votes = _labelled(examples)
+    votes = _labelled(plan, examples)
     for slot, values in plan.ontology.items():
         for value, synonyms in values.items():
             for words in map(words_of, synonyms or (value,)):
-                votes[entity_of(slot)][words][value] += 1
+                votes[plan.entity_of(slot)][words][value] += 1
     collisions = [
         f"\n  {' '.join(words)!r} is {entity}={' or '.join(map(repr, counts))}"
         for entity, phrases in votes.items()
