@@ -33,7 +33,6 @@ from dialact.result import (
 from dialact.rules import RuleMatch, Rules
 from dialact.scorers import Scores
 from dialact.scorers.base import Floats
-from dialact.scorers.format1.words import cut_turn, cut_words_of
 from dialact.slots.caller_values import check_slots
 
 _SUPPORTING = 3  # hypotheses, of which one must speak for the answer
@@ -69,14 +68,12 @@ class Classifier:
         self._thresholds = artifact.thresholds
         if threshold is not None:
             self._thresholds = replace(artifact.thresholds, accept=threshold, accept_values=0.0)
-        self._cuts_symbols = artifact.format == 1
-        split = cut_words_of if self._cuts_symbols else words_of
-        self._spellings = Spellings(artifact.spellings, split)
+        self._spellings = Spellings(artifact.spellings)
         self._known_words = frozenset(artifact.known_words)
         if self._scorer:
             self._known_words = self._known_words.union(self._scorer.words())
         self._known_context = frozenset(artifact.known_context)
-        self._rules = Rules(artifact.grammar, split) if artifact.grammar else None
+        self._rules = Rules(artifact.grammar) if artifact.grammar else None
         # The scorer's acts come first, so that they keep their positions.
         self._reader = Reader(self._scorer, artifact.speech) if self._scorer else None
         self.acts = self._reader.acts if self._reader else ()
@@ -154,7 +151,7 @@ class Classifier:
         """Classify a turn that is already validated."""
         if turn.context.values:
             check_slots(turn.context.values, self._scorer.slot_kinds() if self._scorer else ())
-        turn = self._spellings.apply(cut_turn(turn) if self._cuts_symbols else turn)
+        turn = self._spellings.apply(turn)
         scores = self._reader.read(turn) if self._reader else None
         words = turn.words
         known = self._known_share(turn, scores)

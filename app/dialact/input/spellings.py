@@ -1,6 +1,6 @@
 """A model's other spellings of words, such as "okay" for "ok"."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -11,9 +11,7 @@ from dialact.input.turn import Bin, Hypothesis, Turn, rank_hypotheses
 class Spellings:
     """Rewrites phrases to the one word that a model knows each by, longest phrase first."""
 
-    def __init__(
-        self, word_by_phrase: Mapping[str, str], words_of: Callable[[str], Words] = words_of
-    ) -> None:
+    def __init__(self, word_by_phrase: Mapping[str, str]) -> None:
         self._word = {words_of(phrase): word for phrase, word in word_by_phrase.items()}
         self._openers = {phrase[0] for phrase in self._word if phrase}
         self._longest = max(map(len, self._word), default=0)

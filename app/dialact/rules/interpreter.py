@@ -1,13 +1,13 @@
 """Parses a turn's hypotheses and lets them vote."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from dialact.acts import NULL, Item, Reading
 from dialact.errors import TooLargeError
-from dialact.input.tokens import Words, words_of
+from dialact.input.tokens import words_of
 from dialact.input.turn import Hypothesis, Turn
 from dialact.result import ScoredItem
 from dialact.rules.convention import Convention
@@ -49,9 +49,7 @@ class _Vote(NamedTuple):
 class Rules:
     """A grammar, given as the texts of its files, that reads turns. Threads can share it."""
 
-    def __init__(
-        self, sources: Mapping[str, str], words_of: Callable[[str], Words] = words_of
-    ) -> None:
+    def __init__(self, sources: Mapping[str, str]) -> None:
         grammar = read_grammar(sources)
         self._parser = Parser(grammar, words_of)
         self._convention = Convention(grammar)

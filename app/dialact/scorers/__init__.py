@@ -2,9 +2,8 @@
 
 from dialact.scorers.acts import ActScorer
 from dialact.scorers.base import Scorer, Scores
-from dialact.scorers.format1.readings import ReadingScorer
 from dialact.scorers.mentions import MentionScorer
 
 __all__ = ["ActScorer", "AnyScorer", "Scorer", "Scores"]
 
-AnyScorer = ActScorer | MentionScorer | ReadingScorer
+AnyScorer = ActScorer | MentionScorer
