@@ -23,7 +23,7 @@ GIVING = (Function.ANSWER, Function.DETAIL)
 UNWANTED = (Function.NEGATED, Function.HYPOTHETICAL, Function.WITHDRAWN, Function.UNFINISHED)
 
 # How far the bot's own evidence moves the tagger's log probabilities.
-_PER_TOPICALITY = 0.5  # towards a request
+_PER_TOPICALITY = 0.25  # towards a request
 _ASKED_VALUE, _NO_VALUE, _ONLY_VALUES = 2.0, -3.0, 4.0  # towards an answer or a detail
 _MOST_TOPICALITY = 5.0
 _SURE = 0.99  # the tagger's probability beyond which a clause gets no second look

@@ -67,6 +67,11 @@ class Excerpts:
             if any(first < end and start < last for first, last in said)
         ]
 
+    def stretch(self, item: ScoredItem) -> Stretch | None:
+        """None for a value that only a rival hypothesis has."""
+        positions = self.positions([item])
+        return (positions[0], positions[-1] + 1) if positions else None
+
     def quote(self, stretch: Stretch) -> tuple[str, int, int]:
         """Some words as they were sent, with their start and end in the text."""
         extents = self.best.extents or ()

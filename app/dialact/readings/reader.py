@@ -1,5 +1,7 @@
 """Reads a turn with one bot's model, clause by clause where it is more than a single request."""
 
+from collections.abc import Iterator, Sequence
+
 from msgspec.structs import replace
 
 from dialact.acts import DENY
@@ -14,7 +16,7 @@ from dialact.scorers import Scorer, Scores
 from dialact.scorers.mentions import MentionScorer
 from dialact.slots.listed import Lexicon
 from dialact.speech import Speech
-from dialact.speech.clauses import Listed, prompt_mark
+from dialact.speech.clauses import FUNCTIONS, REPLIES, Clause, Function, Listed, prompt_mark
 
 MOST_CLAUSES = 40  # a turn with more is no one's single turn, and is read as a whole
 
@@ -65,10 +67,12 @@ class Reader:
         tagged = speech.tagger.clauses(excerpts.best, prompt_mark(turn.context.system_act), listed)
         if len(tagged) > MOST_CLAUSES:
             return replace(whole or scorer.score(turn), refusal="unsure"), None
-        clauses = [ReadClause(clause, excerpts, self) for clause in tagged]
+        clauses = [ReadClause(clause, excerpts, self) for clause in _with_details(tagged)]
         for clause in clauses:
             clause.revise(asked)
-        structured = StructuredReading(structure_of(clauses), excerpts, self, whole)
+        structure = structure_of(clauses, prompted=bool(turn.context.system_act))
+        value_odds = [odds for clause in tagged for odds in clause.value_odds]
+        structured = StructuredReading(structure, excerpts, value_odds, self, whole)
         return structured.scores(), structured
 
     def _is_plain(self, turn: Turn, whole: Scores, speech: Speech) -> bool:
@@ -92,6 +96,23 @@ def _inside_values(excerpts: Excerpts, whole: Scores) -> set[int]:
     """The words of sure values of several words, such as a song's title, which no cue can cut."""
     titles = [i for i in mentions(whole) if (i.prob or 0) >= _SURE_VALUE and " " in (i.text or "")]
     return set(excerpts.positions(titles)) if titles else set()
+
+
+_HOLDS_VALUE = -1.5
+
+
+def _with_details(clauses: Sequence[Clause]) -> Iterator[Clause]:
+    """A value that ends a reply or the words of a correction is a clause of its own: "no, six"."""
+    for clause in clauses:
+        odds = clause.value_odds
+        if clause.function in (Function.EDIT, Function.ASIDE, *REPLIES) and max(odds) > _HOLDS_VALUE:
+            cut = next(place for place, each in enumerate(odds) if each > _HOLDS_VALUE)
+            if cut:
+                yield replace(clause, end=clause.start + cut)
+            probs = [float(function is Function.DETAIL) for function in FUNCTIONS]
+            yield Clause(clause.start + cut, clause.end, Function.DETAIL, probs, odds[cut:])
+        else:
+            yield clause
 
 
 def _fillers(turn: Turn, fluent: Turn) -> list[Skipped]:

@@ -76,7 +76,24 @@ def _is_further(clause: ReadClause, before: Request) -> bool:
     )
 
 
-def structure_of(clauses: Sequence[ReadClause]) -> Structure:
+def _promote(clauses: Sequence[ReadClause], *, prompted: bool) -> None:
+    """A caller wants something, so if no clause asks or answers, the likeliest one asks."""
+    functions = {clause.function for clause in clauses}
+    if not functions.isdisjoint((*ASKING, Function.UNFINISHED)):
+        return
+    giving = [clause for clause in clauses if clause.function in GIVING]
+    if giving and (prompted or all(clause.only_values for clause in giving)):
+        return
+    if not giving and not functions <= {Function.BACKGROUND, Function.ASIDE, Function.HELLO}:
+        return
+    if candidates := giving + [c for c in clauses if c.function is Function.BACKGROUND]:
+        best = max(candidates, key=lambda clause: clause.prob(*ASKING, *GIVING))
+        answers = prompted and best.prob(*GIVING) > best.prob(*ASKING)
+        best.function = Function.ANSWER if answers else Function.REQUEST
+
+
+def structure_of(clauses: Sequence[ReadClause], *, prompted: bool) -> Structure:
+    _promote(clauses, prompted=prompted)
     found = Structure([], [], [], [], [])
     requests, edit = found.requests, None
     for clause in clauses:

@@ -33,14 +33,14 @@ _NEGATOR_REACH = 3  # words
 
 class StructuredReading:
     def __init__(
-        self, structure: Structure, excerpts: Excerpts, reader: "Reader", whole: Scores | None
+        self, structure: Structure, excerpts: Excerpts, value_odds: Sequence[float], reader: "Reader", whole: Scores | None
     ) -> None:
         """`whole` is the reading of all the words together, if that has been made."""
         assert reader.speech
         self._structure, self._excerpts, self._whole = structure, excerpts, whole
         self._reader, self._scorer, self._speech = reader, reader.scorer, reader.speech
         self._slots = reader.slots
-        self._gatherer = ValueGatherer(reader.scorer, excerpts)
+        self._gatherer = ValueGatherer(reader.scorer, excerpts, value_odds)
         self._asked: list[tuple[Turn, int]] = []  # each request's words, with its act
         self._read: list[tuple[Turn, Scores]] = []
         self._reply: ReadClause | None = None

@@ -6,15 +6,18 @@ from itertools import groupby
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dialact.acts import Item
+from dialact.acts import DENY, Item
 from dialact.input.tokens import Words, words_of
 from dialact.input.turn import Hypothesis, Turn
 from dialact.readings.evidence import mentions
-from dialact.readings.excerpts import Excerpts
+from dialact.readings.excerpts import Excerpts, Stretch
 from dialact.readings.requests import Part
 from dialact.result import Problem, ScoredItem, Verdict
 from dialact.scorers import Scorer, Scores
 from dialact.scorers.mentions import MentionScorer
+
+
+_UNWANTED, _LATER, _CLEAR_LEAD, _JOINED = -9.0, 1.5, 0.0, -2.0
 
 
 class Gathered(Struct):
@@ -31,13 +34,14 @@ def _asking_for(slot: str | None) -> tuple[Item, ...]:
 
 
 class ValueGatherer:
-    def __init__(self, scorer: Scorer, excerpts: Excerpts) -> None:
-        self._scorer, self._excerpts = scorer, excerpts
+    def __init__(self, scorer: Scorer, excerpts: Excerpts, value_odds: Sequence[float]) -> None:
+        """`value_odds` are the tagger's, for each word."""
+        self._scorer, self._excerpts, self._value_odds = scorer, excerpts, value_odds
+        self.dropped: list[Stretch] = []  # values that were said, and are not wanted
         self._slots = scorer.slot_lists if isinstance(scorer, MentionScorer) else None
 
     def gather(self, parts: Sequence[Part], frames: Scores) -> Gathered:
-        turn = self._excerpts.of([parts[0].stretch])
-        first = self._scorer.score_values(turn, frames)
+        turn, first = self._read(parts[0], frames)
         found = Gathered(
             first,
             mentions(first),
@@ -49,19 +53,56 @@ class ValueGatherer:
         for part in parts[1:] if self._slots else ():
             # "Friday, sorry, Monday" is read as if the bot had asked again for the last value.
             corrects = part.corrects and bool(found.values)
-            turn = self._excerpts.of(
-                [part.stretch], _asking_for(found.values[-1].slot) if corrects else None
-            )
-            scores = self._scorer.score_values(turn, frames)
+            turn, scores = self._read(part, frames, found.values[-1].slot if corrects else None)
             found.read.append((turn, frames))
             found.prob *= scores.values_prob
             if corrects:
                 self._correct(found, part, scores, turn, frames)
             else:
                 found.values += [new for new in mentions(scores) if not _repeats(new, found.values)]
+                for item in self._unwanted(found.values):
+                    found.values.remove(item)
             if scores.refusal and not found.refusal:
                 found.refusal, found.problem = scores.refusal, scores.problem
         return found
+
+    def wantedness(self, item: ScoredItem) -> float:
+        """The tagger's log odds that the item's words are a value that the caller wants."""
+        odds = [self._value_odds[at] for at in self._excerpts.positions([item])]
+        return sum(odds) / len(odds) if odds else 0.0
+
+    def _read(self, part: Part, frames: Scores, asked: str | None = None) -> tuple[Turn, Scores]:
+        """A part is read again without any values that the caller only mentions in passing."""
+        excerpts, prompt = self._excerpts, _asking_for(asked) if asked else None
+        turn = excerpts.of([part.stretch], prompt)
+        scores = self._scorer.score_values(turn, frames)
+        if not (unwanted := excerpts.positions(self._unwanted(mentions(scores)))):
+            return turn, scores
+        self.dropped += [(at, at + 1) for at in unwanted]
+        turn = excerpts.of([(at, at + 1) for at in range(*part.stretch) if at not in unwanted], prompt)
+        return turn, self._scorer.score_values(turn, frames)
+
+    def _unwanted(self, items: Sequence[ScoredItem]) -> list[ScoredItem]:
+        """Of two values of one slot that are not joined by "and" or "or", one is a slip."""
+        placed = [item for item in items if item.start is not None and item.act != DENY]
+        unwanted = [item for item in placed if self.wantedness(item) < _UNWANTED and item.resolved]
+        last: dict[str | None, ScoredItem] = {}
+        for item in placed:
+            if item in unwanted:
+                continue
+            earlier, last[item.slot] = last.get(item.slot), item
+            if earlier and not self._are_joined(earlier, item):
+                lead = self.wantedness(item) - self.wantedness(earlier) + _LATER
+                if abs(lead) > _CLEAR_LEAD:
+                    unwanted.append(earlier if lead > 0 else item)
+                    last[item.slot] = item if lead > 0 else earlier
+        return unwanted
+
+    def _are_joined(self, first: ScoredItem, second: ScoredItem) -> bool:
+        before, after = self._excerpts.stretch(first), self._excerpts.stretch(second)
+        assert before and after
+        joined = not {"and", "or"}.isdisjoint(self._excerpts.words[before[1] : after[0]])
+        return joined and min(self.wantedness(first), self.wantedness(second)) > _JOINED
 
     def _correct(
         self, found: Gathered, part: Part, scores: Scores, turn: Turn, frames: Scores
