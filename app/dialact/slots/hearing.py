@@ -20,7 +20,7 @@ from dialact.slots.pooling import Heard
 from dialact.slots.readings import Claim, Frame, Weighed
 from dialact.slots.roles import Role
 
-BELIEF = ("belief", "log odds")
+BELIEF = ("belief", "log odds against no value")  # all that counts until the model is fitted
 BELIEF_SCALE = 4.0  # brings it to the size of the other features
 VALUE, VALUE_WORDS = "value", "value with"  # the features of these sets start with the value
 _HELD, _LACKED = ("frame", "holds its slot"), ("frame", "lacks its slot")
@@ -49,11 +49,15 @@ def value_features(heard: Sequence[Heard], turn: Turn, vocabulary: Vocabulary) -
     kind, counted = turn.kind, word_counts(turn.hypotheses[:_WORDS_DEPTH]) if heard else {}
     words = {word: math.sqrt(count) for word, count in counted.items()}
     first_group: dict[str, int] = {}
+    unfilled = [1.0] * len(heard)  # for each group, the belief that it holds no value
+    for entry in heard:
+        unfilled[entry.group] = max(unfilled[entry.group] - entry.belief, 0.0)
     for entry in heard:
         counts: dict[int, float] = {}
         tally = Tally(vocabulary.children, ROOT, counts)
         add, value, belief = tally.add, entry.claim.value, entry.belief
-        add(BELIEF, math.log((belief + _EPSILON) / (1 - belief + _EPSILON)) / BELIEF_SCALE)
+        for path, against in (BELIEF, unfilled[entry.group]), (("belief", "log odds"), 1 - belief):
+            add(path, math.log((belief + _EPSILON) / (against + _EPSILON)) / BELIEF_SCALE)
         if first_group.setdefault(entry.slot, entry.group) != entry.group:
             add(("belief", "a further value of its slot", kind))
         if entry.in_list:

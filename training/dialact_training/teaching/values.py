@@ -135,17 +135,17 @@ class ValueMaker:
         return copy_with(example, pieces)
 
 
-def vary_values(examples: Sequence[Example], slots: Slots) -> Iterator[Example]:
+def vary_values(examples: Sequence[Example], slots: Slots, thinning: int = 1) -> Iterator[Example]:
     """Copies for the span model, of examples whose values are all placed."""
     maker = ValueMaker(examples, slots)
     if not (valued := [example for example in examples if example.spans]):
         return
-    for number in range(min(_SWAPS_PER_EXAMPLE * len(valued), _MOST_SWAPS)):
+    for number in range(min(_SWAPS_PER_EXAMPLE * len(valued), _MOST_SWAPS) // thinning):
         yield maker.swapped(maker.chance.choice(valued))
         if number % 3 == 0:  # or the copies would teach that every turn has a value
             yield maker.swapped(maker.chance.choice(examples))
     wanted = max(_ODDITIES_TIMES_EXAMPLES // len(examples), _LEAST_ODDITIES)
-    for _ in range(min(wanted, _MOST_ODDITIES, 10 * len(examples))):
+    for _ in range(min(wanted, _MOST_ODDITIES, 10 * len(examples)) // thinning):
         yield maker.odd(maker.chance.choice(valued))
 
 

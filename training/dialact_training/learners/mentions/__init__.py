@@ -45,7 +45,9 @@ from dialact_training.teaching.word_classes import word_classes
 __all__ = ["fit_readings"]
 
 _ENOUGH_HEARD = 3_000  # turns
-_SOME_MISHEARD, _MOST_MISHEARD, _MOST_COPIES = 1_500, 36_000, 4
+_MOST_MISHEARD, _MOST_COPIES = 36_000, 4
+# A fold's model only calibrates and gives the held-out figures, so it gets few made-up sentences.
+_FOLD_THINNING = 5
 _NEED_VALUES = ("inform", "deny", "confirm")  # unless the data has them bare
 
 _log = logging.getLogger(__name__)
@@ -65,13 +67,16 @@ class _Hearing(NamedTuple):
 
 
 class _Spans(Task[None, _Part]):
-    def __init__(self, placed: Sequence[Example], plan: SlotPlan, classes: WordClasses | None):
-        self._placed, self._plan, self._classes = placed, plan, classes
+    def __init__(
+        self, placed: Sequence[Example], size: int, plan: SlotPlan, classes: WordClasses | None
+    ) -> None:
+        self._placed, self._size, self._plan, self._classes = placed, size, plan, classes
 
     def fit(self, rows: Indices, settings: Sequence[None]) -> Iterable[_Part]:
         held = np.setdiff1d(np.arange(len(self._placed)), rows)
         seen, unseen = ([self._placed[row] for row in each] for each in (rows, held))
-        yield _Part(fit_spans(seen, unseen, self._plan, self._classes), held)
+        thinning = 1 if len(rows) == self._size else _FOLD_THINNING
+        yield _Part(fit_spans(seen, unseen, self._plan, self._classes, thinning), held)
 
     def score(self, model: _Part, rows: Indices) -> NDArray[Any]:
         """Whole readings can be scored only once the model is calibrated, so it is kept."""
@@ -138,7 +143,8 @@ def fit_readings(data: Dataset, learner: Learner) -> Fitted:
     plan, placed = _plan(data, learner)
     size, by_parts = len(data.train), isinstance(learner, Readings)
     teacher = data.teacher if "text" in plan.kinds.values() else None
-    tuned = tune(_Spans(placed, plan, word_classes(teacher) if teacher else None), [None], data)
+    classes = word_classes(teacher) if teacher else None
+    tuned = tune(_Spans(placed, size, plan, classes), [None], data)
     parts: list[_Part] = list({id(part): part for part in tuned.best.scores}.values())
     # Without held-out values all scales tie, and the weights stay as they were fitted.
     fits = sum(part.spans.held_out for part in parts) - np.abs(np.log(SCALES))
@@ -149,12 +155,12 @@ def fit_readings(data: Dataset, learner: Learner) -> Fitted:
     simulated: list[Example] = []
     for part in parts:
         turns = placed[:size] if data.dev else [placed[row] for row in part.held]
-        most = (_MOST_MISHEARD if by_parts else _SOME_MISHEARD) // len(parts)
-        copies = _misheard(turns, most, _ENOUGH_HEARD // len(parts))
+        most, enough = _MOST_MISHEARD // len(parts), _ENOUGH_HEARD // len(parts)
+        copies = _misheard(turns, most, enough) if by_parts else []
         simulated += copies
         turns = [e for e in (*turns, *copies) if e.items is not None and e.act != NULL]
         turns = [example for example in turns if plan.holding or example.turn.kind != "text"]
-        if spans := part.spans.scaled(scale):
+        if turns and (spans := part.spans.scaled(scale)):
             slots = part.spans.slots
             found = listener.listen(progress(turns, "Listening"), slots, SpanModel(spans, slots))
             heard += map(_Hearing, repeat(part), turns, found)

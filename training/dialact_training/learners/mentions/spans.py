@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +41,7 @@ _UNTOLD_PACE = _PACE._replace(
     rate=0.15, dropout=0.2
 )  # with no frame to go by, the words must say more
 _UPDATES = 130_000
-_EPOCHS = (4, 12)
+_EPOCHS = (4, 8)
 _MOST_WEIGHTS = 500_000
 _LEAST_LOG_PROB = np.log(1e-3)  # so that a few wrong labels do not set the calibration
 _LEAST_WEIGHT = 0.004
@@ -156,16 +157,18 @@ def fit_spans(
     held_out: Sequence[Example],
     plan: SlotPlan,
     classes: WordClasses | None,
+    thinning: int = 1,
 ) -> FittedSpans:
+    """With `thinning`, only one in so many of the made-up sentences is used."""
     slots = gather_slots(plan, examples)
     own = teachable(examples, slots, plan)
     sources, carried = [each.example for each in own], []
     if plan.carriers and sources:
         made = carried_examples(sources, slots, plan.carriers, plan.answer_acts)
-        carried = [label(example, slots, plan) for example in made]
+        carried = [label(example, slots, plan) for example in islice(made, 0, None, thinning)]
     if not any(each.gold for each in (*own, *carried)):
         return FittedSpans(slots, None, np.zeros_like(SCALES))
-    copies = [label(example, slots, plan) for example in vary_values(sources, slots)]
+    copies = [label(example, slots, plan) for example in vary_values(sources, slots, thinning)]
     unlist_lone_values(own, [*copies, *carried], plan)
     encoder = Encoder(own, copies, carried, slots, classes)
     pace = _UNTOLD_PACE if plan.holding else _PACE
