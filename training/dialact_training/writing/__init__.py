@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from dialact.acts import NULL
 from dialact.errors import DataError
 from dialact.files import check_writable
 from dialact_training.data.readers.labels import MODEL_WRITTEN, SOURCE
@@ -20,7 +21,7 @@ from dialact_training.writing.checks import Checked, Draft, check
 from dialact_training.writing.endpoint import KEY_VARIABLE, Endpoint, EndpointError
 from dialact_training.writing.journal import Journal
 from dialact_training.writing.lines import Line, read_lines
-from dialact_training.writing.tasks import Task, overview, tasks_for
+from dialact_training.writing.tasks import NEGATED, Task, overview, tasks_for
 
 __all__ = ["Checked", "Endpoint", "EndpointError", "write_examples"]
 
@@ -43,9 +44,17 @@ def write_examples(recipe: Recipe, output: Path, endpoint: Endpoint, count: int)
         raise DataError("there is no act to write for; give a few examples of your own for each")
     tasks = tasks_for(bot, count)
     _announce(bot, tasks, endpoint)
-    checked = check(bot, _Writer(endpoint, journal, overview(bot)).drafts(tasks))
-    if not checked.rows:
+    try:
+        checked = check(bot, _Writer(endpoint, journal, overview(bot)).drafts(tasks))
+    except (EndpointError, KeyboardInterrupt):
+        if journal.path.exists():
+            _log.info("The replies so far are kept. Run the same command again to go on.")
+        raise
+    sizes = Counter(row.label.act for row in checked.rows)
+    if sizes.keys() <= {NULL}:  # `null` rows alone would teach the bot to refuse its callers
         raise EndpointError(_nothing_usable(endpoint, checked))
+    if short := [f"{act} ({sizes[act]})" for act, _ in bot.intents if 2 * sizes[act] < count]:
+        _log.warning("these intents got under half of their sentences: %s", ", ".join(short))
     journal.check_output_is_unedited()  # the requests may have taken many minutes
     rows = ((row.marked, *row.label, MODEL_WRITTEN) for row in checked.rows)
     write_sheet(output, ("text", "intent", "system_act", SOURCE), rows)
@@ -61,7 +70,7 @@ def _announce(bot: Bot, tasks: list[Task], endpoint: Endpoint) -> None:
     sent += ["your slots with their listed values"] if bot.slots else []
     sent += [f"the key in {KEY_VARIABLE}"] if endpoint.has_key else []
     _log.info(
-        "Sending to %r at %s, in %d requests: %s. Long numbers and e-mail addresses are replaced "
+        "Sending to %r at %s, in about %d requests: %s. Long numbers and e-mail addresses are replaced "
         "by made-up ones; names and all other words go as they are.",
         *(endpoint.model, endpoint.address, len(tasks), "; ".join(sent)),
     )
@@ -69,8 +78,8 @@ def _announce(bot: Bot, tasks: list[Task], endpoint: Endpoint) -> None:
 
 def _nothing_usable(endpoint: Endpoint, checked: Checked) -> str:
     faults = Counter(fault for _, fault in checked.dropped).most_common()
-    found = ", ".join(f"{fault}: {count}" for fault, count in faults) or "no line had a tag"
-    return f"{endpoint.model!r} wrote no usable sentence ({found}); try a more capable model"
+    dropped = "".join(f"; dropped {count}: {fault}" for fault, count in faults)
+    return f"{endpoint.model!r} wrote no usable sentence for any act{dropped}; try a larger model"
 
 
 class _Writer:
@@ -83,7 +92,8 @@ class _Writer:
             lines = self._lines(task)
             wanted = sum(part.wanted for part in task.parts.values())
             _log.info("%d/%d %s: %d of %d lines", number, len(tasks), task.name, len(lines), wanted)
-            yield from (Draft(line.sentence, task.parts[line.tag].label) for line in lines)
+            for tag, sentence in lines:
+                yield Draft(sentence, task.parts[tag].label, negated=tag == NEGATED)
             total += len(lines)
             if number == _HOPELESS_AFTER and not total:
                 return

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,9 +13,10 @@ from dialact.slots.kinds import SlotKind, TypeOptions
 from dialact_training.assembly import read_data
 from dialact_training.data.dataset import Dataset, Example, Ontology
 from dialact_training.data.privacy import for_outside_model
+from dialact_training.data.privacy.numbers import secrets_in
 from dialact_training.data.privacy.stand_ins import Rewriter, StandIns
 from dialact_training.data.readers.labels import fold
-from dialact_training.learners.mentions.kinds import entity_of, infer_kinds, said
+from dialact_training.learners.mentions.kinds import entity_of, infer_kinds
 from dialact_training.learners.mentions.placing import has_value, place_values, unplaced
 from dialact_training.recipe import Recipe
 from dialact_training.teaching.templates import expand_templates
@@ -29,7 +30,8 @@ _log = logging.getLogger("dialact_training")
 class Slot(NamedTuple):
     kind: SlotKind
     options: TypeOptions
-    values: dict[Words, str]  # what each known phrase stands for
+    values: dict[Words, str]  # what each known phrase stands for; not to be sent
+    names: list[str]  # one for each listed value that has a name with nothing private in it
 
 
 class Label(NamedTuple):
@@ -40,7 +42,7 @@ class Label(NamedTuple):
 
 
 class Bot(NamedTuple):
-    """Everything here has been through the privacy filter."""
+    """Everything here but `Slot.values` has been through the privacy filter."""
 
     about: str
     language: str
@@ -56,11 +58,12 @@ def read_bot(recipe: Recipe) -> Bot:
     data = read_data(recipe)
     data = replace(data, train=[each for each in data.train if not each.written], unlabelled=())
     made = expand_templates(recipe.templates, data, recipe.expansion_rules)
-    data = for_outside_model(replace(data, train=[*data.train, *made]))
+    data = replace(data, train=[*data.train, *made])
     language = data.language or guess_language(each.turn.words for each in data.train)
     placed = place_values(data, language)[: len(data.train)]
-    examples = [example for example in placed if example.turn.words]
-    slots = _slots(data, examples, language)
+    slots = _slots(data, placed, language)
+    data = for_outside_model(replace(data, train=placed))
+    examples = [example for example in data.train if example.turn.words]
     intents, answers = _by_label(examples)
     about = Rewriter(StandIns(set())).rewrite(recipe.about or "")
     answers = _with_unasked_slots(answers, slots)
@@ -68,30 +71,31 @@ def read_bot(recipe: Recipe) -> Bot:
 
 
 def _slots(data: Dataset, examples: Sequence[Example], language: str) -> dict[str, Slot]:
-    kinds = data.kinds | infer_kinds(data, examples, language)
-    values = _values_by_entity(data.ontology, examples)
-    return {
-        name: Slot(kind, data.options.get(name, TypeOptions()), values[entity_of(name)])
-        for name, kind in kinds.items()
-    }
+    phrases = defaultdict(list)
+    for slot, phrase, value in _phrases(data.ontology, examples):
+        phrases[entity_of(slot)].append((phrase, value))
+    slots = {}
+    for slot, kind in (data.kinds | infer_kinds(data, examples, language)).items():
+        values: dict[Words, str] = {}
+        names: dict[str, str] = {}
+        for phrase, given in dict.fromkeys(phrases[entity_of(slot)]):
+            value = values.setdefault(words_of(phrase), values.get(words_of(given), given))
+            if kind == "list" and not secrets_in(phrase):
+                names.setdefault(value, phrase)
+        slots[slot] = Slot(kind, data.options.get(slot, TypeOptions()), values, [*names.values()])
+    return slots
 
 
-def _values_by_entity(
-    ontology: Ontology, examples: Sequence[Example]
-) -> defaultdict[str, dict[Words, str]]:
-    """The ontology decides what a phrase means, and after it the first label."""
-    values: defaultdict[str, dict[Words, str]] = defaultdict(dict)
+def _phrases(ontology: Ontology, examples: Sequence[Example]) -> Iterator[tuple[str, str, str]]:
+    """Each slot, phrase and value. The ontology comes first, as it decides what a phrase means."""
     for slot, listed in ontology.items():
         for value, synonyms in listed.items():
-            values[entity_of(slot)] |= {words_of(each): value for each in (value, *synonyms)}
+            yield from ((slot, phrase, value) for phrase in (value, *synonyms))
     for example in examples:
-        text = example.turn.hypotheses[0].said()
         for span in example.spans or ():
-            value = span.value or fold(text[span.start : span.end])
-            if value not in example.stand_ins:
-                known = values[entity_of(span.slot)]
-                known.setdefault(said(example, span), known.setdefault(words_of(value), value))
-    return values
+            words = fold(example.turn.hypotheses[0].said()[span.start : span.end])
+            value = span.value or words
+            yield from ((span.slot, phrase, value) for phrase in (value, words))
 
 
 def _fits_a_row(example: Example) -> bool:

@@ -38,6 +38,7 @@ class Draft(NamedTuple):
 
     sentence: str
     label: Label
+    negated: bool = False  # so it is meant to have nearly the words of another act
 
 
 class Row(NamedTuple):
@@ -61,16 +62,17 @@ class _FaultyError(Exception):
 
 
 def check(bot: Bot, drafts: Iterable[Draft]) -> Checked:
-    reader, rows, dropped = _Reader(bot), [], []
+    reader, readable, rows, dropped = _Reader(bot), [], [], []
     for draft in drafts:
         try:
             rows.append(reader.row(draft))
+            readable.append(draft)
         except _FaultyError as error:
             dropped.append((draft, error.fault))
-    kept = []
-    for row, fault in zip(rows, _faults_in_company(bot, rows), strict=True):
+    kept, faults = [], _faults_in_company(bot, rows, [draft.negated for draft in readable])
+    for draft, row, fault in zip(readable, rows, faults, strict=True):
         if fault:
-            dropped.append((Draft(row.marked, row.label), fault))
+            dropped.append((draft, fault))
         else:
             kept.append(row)
     return Checked(kept, dropped)
@@ -154,13 +156,16 @@ def _overlap(marks: Sequence[Mark]) -> bool:
     return len({mark.start for mark in marks}) < len(marks)
 
 
-def _faults_in_company(bot: Bot, rows: Sequence[Row]) -> Iterator[Fault | None]:
+def _faults_in_company(
+    bot: Bot, rows: Sequence[Row], negated: Sequence[bool]
+) -> Iterator[Fault | None]:
     """What is wrong with each row, given the user's examples and the other rows."""
     own = [
         Sentence(example.turn.hypotheses[0].said(), example.spans or (), example.act)
         for example in bot.examples
     ]
-    strays = belong_elsewhere(own, [Sentence(r.text, r.spans, r.label.act) for r in rows])
+    flags = belong_elsewhere(own, [Sentence(row.text, row.spans, row.label.act) for row in rows])
+    strays = [flag and not excused for flag, excused in zip(flags, negated, strict=True)]
     users_acts, written_acts = defaultdict(set), defaultdict(set)
     for example in (*bot.examples, *bot.held_out):
         users_acts[example.turn.words].add(example.act)

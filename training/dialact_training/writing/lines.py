@@ -18,6 +18,7 @@ _TAGGED = re.compile(
     re.IGNORECASE,
 )
 _QUOTES = '"\u201c\u201d\u201e\u00ab\u00bb`'
+_ECHO_WORDS = 5  # in a row from a part's description: small models often repeat it
 _MOST_EXCESS = 2  # times the lines that were asked for: a model that goes on is in a loop
 
 
@@ -48,6 +49,8 @@ def _tagged_lines(task: Task, completion: Completion) -> Iterator[Line]:
         match = _TAGGED.fullmatch(rest)
         if match and (tag := _tag(task, match)):
             sentence = _unquoted(match["sentence"] or "")
+            if _runs(sentence) & _runs(task.parts[tag].description.partition("\n")[0]):
+                sentence = ""  # a repeated instruction is at best a heading
             heading = None if sentence else tag
             if sentence:
                 yield Line(tag, sentence)
@@ -60,6 +63,11 @@ def _tagged_lines(task: Task, completion: Completion) -> Iterator[Line]:
 def _tag(task: Task, match: re.Match[str]) -> str | None:
     word = match["word"].lower().replace("-", "")
     return next((tag for tag in (word + match["number"], word) if tag in task.parts), None)
+
+
+def _runs(text: str) -> set[tuple[str, ...]]:
+    words = text.lower().split()
+    return {tuple(words[at : at + _ECHO_WORDS]) for at in range(len(words) - _ECHO_WORDS + 1)}
 
 
 def _unquoted(sentence: str) -> str:

@@ -19,6 +19,8 @@ from dialact_training.writing.bot import Bot, Label, Slot
 
 T = TypeVar("T")
 
+NEGATED = "negated"  # the tag of turns that name an intent only to turn it down
+
 _OWN_EXAMPLES = 30  # of the intent that a task is about
 _OVERVIEW_EXAMPLES, _MOST_OF_EACH = 160, 10  # of all acts together, and of any one
 _ANSWER_EXAMPLES = 4
@@ -72,7 +74,7 @@ _NEAR_MISSES: tuple[Kind, ...] = (
         "words, but clearly wants something that the bot does not handle.",
     ),
     (
-        "negated",
+        NEGATED,
         0.06,
         "NOT this intent, and no other intent either. The caller mentions it only to say that "
         "it is not wanted, not the case, or already dealt with, and asks for nothing. Write "
@@ -229,7 +231,7 @@ def _slot_description(name: str, slot: Slot) -> str:
     if isinstance(slot.kind, PatternKind):
         return f"a code that matches the regular expression {slot.kind.pattern}"
     if slot.kind == "list":
-        values = _spread(list(dict.fromkeys(slot.values.values())), _LISTED_VALUES)
+        values = _spread(slot.names, _LISTED_VALUES)
         return (
             f"one of: {', '.join(values)}. If the caller has another name for one, add the "
             f"value, as in [other name]({name}:{next(iter(values), 'value')})"
