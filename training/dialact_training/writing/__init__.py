@@ -70,8 +70,8 @@ def _announce(bot: Bot, tasks: list[Task], endpoint: Endpoint) -> None:
     sent += ["your slots with their listed values"] if bot.slots else []
     sent += [f"the key in {KEY_VARIABLE}"] if endpoint.has_key else []
     _log.info(
-        "Sending to %r at %s, in about %d requests: %s. Long numbers and e-mail addresses are replaced "
-        "by made-up ones; names and all other words go as they are.",
+        "Sending to %r at %s, in about %d requests: %s. Long numbers and e-mail addresses are "
+        "replaced by made-up ones; names and all other words go as they are.",
         *(endpoint.model, endpoint.address, len(tasks), "; ".join(sent)),
     )
 
