@@ -39,7 +39,7 @@ class Modifiers:
 
     def __init__(self, language: str) -> None:
         self.words = table = msgspec.convert(read_table("modifiers").get(language, {}), _Table)
-        ranges = {kind: range_words(language, kind) for kind in VALUE_TYPES}
+        ranges = {str(kind): range_words(language, kind) for kind in VALUE_TYPES}
         self.before = {k: _of_type(k, r.bounds_before, table.before) for k, r in ranges.items()}
         self.after = {k: _of_type(k, r.bounds_after, table.after) for k, r in ranges.items()}
 

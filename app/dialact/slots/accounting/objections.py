@@ -1,6 +1,6 @@
 """Finds the words that bear on a reading's values, and that it does not account for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from dialact.acts import DENY, INFORM
@@ -8,6 +8,7 @@ from dialact.features.phrasing import class_of
 from dialact.slots.accounting.modifiers import HARMLESS, modifiers_of
 from dialact.slots.accounting.reading import Objection, Reading, Value
 from dialact.slots.mentions import Slots
+from dialact.slots.typed import TypedMatch
 from dialact.slots.typed.meanings.times import FromNow
 from dialact.slots.typed.ranges import LOWER, UPPER
 
@@ -106,6 +107,7 @@ def _left_over(reading: Reading, slots: Slots) -> Iterator[Objection]:
         ):
             edges = min(money.start, place), max(money.end, place + 1)
             yield Objection(f"{money.slot}: currency", money.slot, *edges)
+    stretches: list[tuple[int, int, Mapping[str, TypedMatch | None]]]
     stretches = [(start, end, {kind: None}) for start, end, kind in sentence.unreadable]
     stretches += [(*place, each.typed) for place, each in sentence.mentions.items() if each.typed]
     pending, given = set(loose), {value.match.key for value in values if value.match}
@@ -115,7 +117,7 @@ def _left_over(reading: Reading, slots: Slots) -> Iterator[Objection]:
         pending.difference_update(range(start, end))
         if any(match and match.key in given for match in typed.values()):
             continue  # a value that is said again
-        kinds = [kind for kind in typed if kind in slots.types]
+        kinds: list[str] = [kind for kind in typed if kind in slots.types]
         if "number" in kinds and _counts_things(end, reading, slots):
             kinds = ["number"]  # "four tyres" is no time, amount or code
         if cut := next((v for v in values if v.match and v.start < end and start < v.end), None):

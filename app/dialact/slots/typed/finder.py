@@ -45,7 +45,7 @@ class TypedFinder:
     def __init__(self, types: Collection[ValueType], language: str = "en") -> None:
         self._language = tables = load_language(language)
         self._types = frozenset(types)
-        goals = {kind: _Goal(kind) for kind in types}
+        goals: dict[str, _Goal] = {kind: _Goal(kind) for kind in types}
         goals |= {kind + _LOOSE: _Goal(kind, loose=True) for kind in types}
         if "date" in types:
             goals |= {name + _ASKED: _Goal("date", prompt=name) for name in ("date", PAST_DATE)}

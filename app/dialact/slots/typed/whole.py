@@ -69,4 +69,5 @@ def resolve(
     past = tense == "past"
     asked = frozenset([type, PAST_DATE] if past else [type])
     match = parse_typed(words_of(text), type, language, asked=asked, ranges=ranges)
-    return match and match.resolve(now, Conventions(past, load_language(language).month_first))
+    conventions = Conventions(past, load_language(language).month_first)
+    return match.resolve(now, conventions) if match else None

@@ -83,9 +83,9 @@ def date_of_digits(digits: str) -> Day | None:
 def either_order(first: int, second: int, **year: int) -> Day | Nothing:
     day_first = calendar(day=first, month=second, **year)
     month_first = calendar(day=second, month=first, **year)
-    if day_first is NOTHING or day_first == month_first:
+    if isinstance(day_first, Nothing) or day_first == month_first:
         return month_first
-    return day_first if month_first is NOTHING else Either(day_first, month_first)
+    return day_first if isinstance(month_first, Nothing) else Either(day_first, month_first)
 
 
 def same_month(day: int, date: Calendar | Either, sign: int) -> Day | Nothing | None:

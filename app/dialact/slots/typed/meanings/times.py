@@ -84,7 +84,7 @@ def clock_of_digits(digits: str) -> Clock | Nothing:
 def likely_clock(digits: str) -> Clock | None:
     """Digits with nothing to mark them as a time: "730" or "1900", but not "500" or "1234"."""
     time = clock_of_digits(digits)
-    if time is NOTHING or time.minutes % 5 or not (time.minutes or time.part == EXACT):
+    if isinstance(time, Nothing) or time.minutes % 5 or not (time.minutes or time.part == EXACT):
         return None
     return time
 
