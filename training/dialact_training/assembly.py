@@ -1,6 +1,6 @@
 """From a recipe to the examples that a model is fitted on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from dialact.slots.typed import PatternFinder
 from dialact.speech import Speech
 from dialact.speech.polarity import Polarity
 from dialact_training.data.corpora import load_sources
-from dialact_training.data.dataset import Dataset
+from dialact_training.data.dataset import Dataset, Example
 from dialact_training.data.privacy import without_private_numbers
 from dialact_training.data.readers import read_unlabelled
 from dialact_training.recipe import Recipe, extend_ontology
@@ -50,6 +50,7 @@ def read_data(recipe: Recipe) -> Dataset:
     unlabelled = read_unlabelled(Path(recipe.unlabelled)) if recipe.unlabelled else ()
     return replace(
         data,
+        train=_without_outranked(data.train),
         ontology=extend_ontology(ontology, Path(recipe.ontology)) if recipe.ontology else ontology,
         kinds=data.kinds | recipe.kinds,
         options=recipe.options,
@@ -57,6 +58,12 @@ def read_data(recipe: Recipe) -> Dataset:
         region=region or data.region,
         unlabelled=list(islice(unlabelled, MAX_UNLABELLED)),
     )
+
+
+def _without_outranked(examples: Sequence[Example]) -> list[Example]:
+    """A model-written row gives way to a row of the user's own with the same words."""
+    own = {example.turn.words for example in examples if not example.written}
+    return [each for each in examples if not (each.written and each.turn.words in own)]
 
 
 def assemble(recipe: Recipe, data: Dataset) -> tuple[Dataset, Polarity | None]:

@@ -70,7 +70,8 @@ def infer_kinds(data: Dataset, placed: Sequence[Example], language: str) -> dict
         for span in example.spans or ():
             words = said(example, span)
             value = words if span.value is None else words_of(span.value)
-            found[entity_of(span.slot), example.made_up].add((example.group, words, value))
+            outranked = example.made_up or example.written
+            found[entity_of(span.slot), outranked].add((example.group, words, value))
 
     def infer(slot: str) -> SlotKind:
         entity = entity_of(slot)
