@@ -85,7 +85,7 @@ class ReadClause:
         speech, words = self._reader.speech, self._excerpts.words
         assert speech
         rest = {words[position] for position in self._outside_values}
-        rest -= speech.fluency.function_words | speech.negators
+        rest -= speech.fluency.function_words | speech.negation.negators
         return not rest and len(self._outside_values) < len(self.words)
 
     @cached_property

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dialact.acts import DENY
 from dialact.input.tokens import Words
 from dialact.input.turn import Turn
-from dialact.readings.evidence import ReadClause, mentions
+from dialact.readings.evidence import GIVING, ReadClause, mentions
 from dialact.readings.excerpts import Excerpts
 from dialact.readings.requests import structure_of
 from dialact.readings.structured import StructuredReading
@@ -67,7 +67,9 @@ class Reader:
         tagged = speech.tagger.clauses(excerpts.best, prompt_mark(turn.context.system_act), listed)
         if len(tagged) > MOST_CLAUSES:
             return replace(whole or scorer.score(turn), refusal="unsure"), None
-        clauses = [ReadClause(clause, excerpts, self) for clause in _with_details(tagged)]
+        clauses = [
+            ReadClause(clause, excerpts, self) for clause in _with_details(_without_scraps(tagged))
+        ]
         for clause in clauses:
             clause.revise(asked)
         structure = structure_of(clauses, prompted=bool(turn.context.system_act))
@@ -77,8 +79,10 @@ class Reader:
 
     def _is_plain(self, turn: Turn, whole: Scores, speech: Speech) -> bool:
         """Whether the whole turn's reading stands: it has no cue that the bot cannot explain."""
-        if self.slots and self.slots.answers and (whole.out_of_scope or 0) > 0 and mentions(whole):
-            return False  # it may be a value that nobody asked for
+        if (whole.out_of_scope or 0) > 0:
+            return False  # it may be a reply, or a value that nobody asked for
+        if whole.refusal and len(mentions(whole)) > 1:
+            return False  # one value may correct another
         words = turn.words
         if speech.cues.weigh(words) < 1:
             return True
@@ -98,6 +102,27 @@ def _inside_values(excerpts: Excerpts, whole: Scores) -> set[int]:
     return set(excerpts.positions(titles)) if titles else set()
 
 
+_SCRAP = 2
+
+
+def _without_scraps(clauses: Sequence[Clause]) -> list[Clause]:
+    """A word or two, such as "please", are too few to be a clause beside one that does the same."""
+    kept = list(clauses[:1])
+    for clause in clauses[1:]:
+        before = kept[-1]
+        small, large = sorted((before, clause), key=lambda each: each.end - each.start)
+        if (
+            before.function is clause.function
+            and small.end - small.start <= _SCRAP
+            and clause.function not in (*GIVING, *REPLIES)
+        ):
+            odds = before.value_odds + clause.value_odds
+            kept[-1] = replace(large, start=before.start, end=clause.end, value_odds=odds)
+        else:
+            kept.append(clause)
+    return kept
+
+
 _HOLDS_VALUE = -1.5
 
 
@@ -105,7 +130,10 @@ def _with_details(clauses: Sequence[Clause]) -> Iterator[Clause]:
     """A value that ends a reply or the words of a correction is a clause of its own: "no, six"."""
     for clause in clauses:
         odds = clause.value_odds
-        if clause.function in (Function.EDIT, Function.ASIDE, *REPLIES) and max(odds) > _HOLDS_VALUE:
+        if (
+            clause.function in (Function.EDIT, Function.ASIDE, *REPLIES)
+            and max(odds) > _HOLDS_VALUE
+        ):
             cut = next(place for place, each in enumerate(odds) if each > _HOLDS_VALUE)
             if cut:
                 yield replace(clause, end=clause.start + cut)

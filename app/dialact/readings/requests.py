@@ -11,6 +11,8 @@ from dialact.speech.clauses import REPLIES, Function
 # The least topicality, in log odds, of a clause that is taken for a request of its own.
 _REPLACING, _FURTHER = -1.0, -1.5
 _LEAST_FURTHER = 0.3  # the tagger's probability that it is a further request
+_SURELY_FURTHER = 0.9
+_WEAK, _WEAK_BY, _WITHDRAWS = 0.8, 3.0, 0.15
 _MOST_REQUESTS = 4
 
 
@@ -50,6 +52,7 @@ class Structure(Struct):
     unwanted: list[ReadClause]  # negated or hypothetical
     background: list[ReadClause]
     corrected: list[ReadClause]  # withdrawn, or the words that announce it
+    doubtful: list[ReadClause]  # words of correction that nothing follows
     # The words that take back the last request with nothing in its place, or that break off.
     withdrawal: ReadClause | None = None
     unfinished: ReadClause | None = None
@@ -71,7 +74,10 @@ def _is_further(clause: ReadClause, before: Request) -> bool:
         clause.function not in GIVING
         and bool(before.asking)
         and clause.prob(Function.FURTHER_REQUEST) >= _LEAST_FURTHER
-        and min(clause.topicality, before.lead.topicality) > _FURTHER
+        and (
+            min(clause.topicality, before.lead.topicality) > _FURTHER
+            or clause.prob(Function.FURTHER_REQUEST) > _SURELY_FURTHER
+        )
         and clause.act != before.lead.act
     )
 
@@ -92,9 +98,32 @@ def _promote(clauses: Sequence[ReadClause], *, prompted: bool) -> None:
         best.function = Function.ANSWER if answers else Function.REQUEST
 
 
+def _demote(clauses: Sequence[ReadClause]) -> None:
+    """Beside a plain request or answer, a doubtful one with no topic is background."""
+    wanted = [
+        clause for clause in clauses if clause.function in (Function.REQUEST, Function.ANSWER)
+    ]
+    for clause in wanted if len(wanted) > 1 else ():
+        if (
+            clause.function is Function.REQUEST
+            and clause.prob(*ASKING, *GIVING) < _WEAK
+            and any(
+                other.prob(*ASKING, *GIVING) > clause.prob(*ASKING, *GIVING)
+                and (
+                    other.function is Function.ANSWER
+                    or other.topicality > clause.topicality + _WEAK_BY
+                )
+                for other in wanted
+            )
+            and clause.topicality < 0
+        ):
+            clause.function = Function.BACKGROUND
+
+
 def structure_of(clauses: Sequence[ReadClause], *, prompted: bool) -> Structure:
     _promote(clauses, prompted=prompted)
-    found = Structure([], [], [], [], [])
+    _demote(clauses)
+    found = Structure([], [], [], [], [], [])
     requests, edit = found.requests, None
     for clause in clauses:
         function = clause.function
@@ -119,5 +148,9 @@ def structure_of(clauses: Sequence[ReadClause], *, prompted: bool) -> Structure:
             found.unwanted.append(clause)
         elif function is Function.BACKGROUND:
             found.background.append(clause)
-    found.withdrawal = edit
+    # A last "or rather" or "I guess" takes nothing back, but the words before a withdrawal show it.
+    if edit and requests[-1].clauses[-1].prob(Function.WITHDRAWN) >= _WITHDRAWS:
+        found.withdrawal = edit
+    elif edit:
+        found.doubtful.append(edit)
     return found

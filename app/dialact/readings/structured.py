@@ -1,6 +1,7 @@
 """The reading of a turn whose clauses have been sorted into requests, replies and the rest."""
 
 from collections.abc import Iterator, Sequence
+from math import tanh
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,18 +29,22 @@ _REPLY_ORDER = (
     *(*_YES_OR_NO, Function.INDIFFERENCE, Function.THANKYOU, Function.HELLO),
 )
 _CARRIES_ACT = 0.0  # the topicality, in log odds, of a negated clause that negates a request
-_NEGATOR_REACH = 3  # words
 
 
 class StructuredReading:
     def __init__(
-        self, structure: Structure, excerpts: Excerpts, value_odds: Sequence[float], reader: "Reader", whole: Scores | None
+        self,
+        structure: Structure,
+        excerpts: Excerpts,
+        value_odds: Sequence[float],
+        reader: "Reader",
+        whole: Scores | None,
     ) -> None:
         """`whole` is the reading of all the words together, if that has been made."""
         assert reader.speech
         self._structure, self._excerpts, self._whole = structure, excerpts, whole
         self._reader, self._scorer, self._speech = reader, reader.scorer, reader.speech
-        self._slots = reader.slots
+        self._slots, self._value_odds = reader.slots, value_odds
         self._gatherer = ValueGatherer(reader.scorer, excerpts, value_odds)
         self._asked: list[tuple[Turn, int]] = []  # each request's words, with its act
         self._read: list[tuple[Turn, Scores]] = []
@@ -98,9 +103,19 @@ class StructuredReading:
         found = [self._gatherer.gather(r.parts, self._frames(r)) for r in structure.requests]
         self._read = [read for each in found for read in each.read]
         first, clauses = found[0].first, [c for r in structure.requests for c in r.clauses]
+        given = [item for each in found for item in each.values]
         signs = {
+            "doubtful value": max(
+                (_chance(-self._gatherer.wantedness(i)) for i in given), default=0
+            ),
+            "missed value": self._missed_value(given),
+            "weak request": max(
+                (_chance(-r.lead.topicality) for r in structure.requests[1:]), default=0
+            ),
             "wanted": min(clause.prob(*ASKING, *GIVING) for clause in clauses),
-            "maybe unwanted": max(clause.prob(*UNWANTED) for clause in clauses),
+            "maybe unwanted": max(
+                clause.prob(*UNWANTED, Function.EDIT) for clause in (*clauses, *structure.doubtful)
+            ),
             "maybe wanted": max(
                 (c.prob(*ASKING, *GIVING) for c in structure.background), default=0
             ),
@@ -122,6 +137,12 @@ class StructuredReading:
         first = replace(first, refusal=refused.refusal, problem=refused.problem, asked=asked)
         first = replace(first, values_prob=float(np.prod([each.prob for each in found])))
         return self._joined(first, acts, [*items, *ruled_out], prob, signs)
+
+    def _missed_value(self, given: Sequence[ScoredItem]) -> float:
+        """The chance that a wanted value is among the words that the reading leaves out."""
+        taken = self._excerpts.positions(given)
+        left = [odds for at, odds in enumerate(self._value_odds) if at not in taken]
+        return _chance(max(left)) if left and self._slots else 0.0
 
     def _unclear_request(self) -> float:
         """The chance that a request's other clauses ask for something else after all."""
@@ -204,6 +225,12 @@ class StructuredReading:
         structure = self._structure
         if structure.unfinished:
             return self._refused(scores, "unfinished", structure.unfinished)
+        last = len(self._excerpts.words) - 1
+        if self._excerpts.words[
+            last
+        ] in self._speech.dangling and last not in self._excerpts.positions(scores.items):
+            problem = Problem(None, *self._excerpts.quote((last, last + 1)))
+            return replace(scores, refusal="unfinished", problem=problem)
         if structure.withdrawal:
             return self._refused(scores, "negated", structure.withdrawal)
         acts = {self._reader.acts[scores.acts.argmax()], *scores.further_acts}
@@ -216,26 +243,39 @@ class StructuredReading:
         """Whether a negated clause names one of `acts`, or nothing at all: "no, don't"."""
         if self._slots and mentions(clause.as_answer):
             return False
-        empty = self._speech.fluency.function_words | self._speech.negators
+        empty = self._speech.fluency.function_words | self._speech.negation.negators
         if empty.issuperset(clause.words):
             return clause.stretch > self._structure.requests[-1].parts[-1].stretch
         return clause.act in acts and clause.topicality > _CARRIES_ACT
 
     def _checked_for_negators(self, scores: Scores) -> Scores:
-        """The tagger can miss a negation, so no value is accepted right after a negator."""
-        excerpts, speech = self._excerpts, self._speech
-        wanted = [range(*p.stretch) for r in self._structure.requests for p in r.parts]
-        negators = [at for part in wanted for at in part if excerpts.words[at] in speech.negators]
-        if not negators:
-            return scores
-        inside = excerpts.positions(mentions(scores))
-        for item in mentions(scores):
-            for start in excerpts.positions([item])[:1] if item.act != DENY else ():
-                for at in negators:
-                    if 0 < start - at <= _NEGATOR_REACH and at not in inside:
-                        problem = Problem(item.slot, *excerpts.quote((at, start + 1)))
-                        return replace(scores, refusal="negated", problem=problem)
-        return replace(scores, signs={**scores.signs, "negator": 1.0})
+        """The tagger can miss a negation, so no value is accepted close to a negating word."""
+        excerpts, negation, words = self._excerpts, self._speech.negation, self._excerpts.words
+        wanted = [item for item in mentions(scores) if item.act != DENY]
+        inside, negated = excerpts.positions(mentions(scores)), False
+        for clause in (c for request in self._structure.requests for c in request.clauses):
+            first, last = clause.stretch
+            negators = [
+                at
+                for at in range(first, last)
+                if words[at] in negation.negators and at not in inside
+            ]
+            negated = negated or bool(negators)
+            for item in wanted:
+                start, end = excerpts.stretch(item) or (-1, -1)
+                at = negation.before(words, first, start) if first <= start < last else None
+                if at is not None and at not in inside:
+                    problem = Problem(item.slot, *excerpts.quote((at, end)))
+                    return replace(scores, refusal="negated", problem=problem)
+                if (
+                    first <= start < last
+                    and clause.function in GIVING
+                    and negators
+                    and negators[-1] >= end
+                ):
+                    problem = Problem(item.slot, *excerpts.quote((start, last)))
+                    return replace(scores, refusal="negated", problem=problem)
+        return replace(scores, signs={**scores.signs, "negator": 1.0}) if negated else scores
 
     def _refused(self, scores: Scores, verdict: Verdict, clause: ReadClause) -> Scores:
         problem = Problem(None, *self._excerpts.quote(clause.stretch))
@@ -262,6 +302,10 @@ class StructuredReading:
         for turn, frames in self._read:
             found += self._scorer.explain_values(turn, frames)
         return tuple(found)
+
+
+def _chance(log_odds: float) -> float:
+    return 0.5 + 0.5 * tanh(log_odds / 2)
 
 
 def _without_act(found: Gathered) -> list[ScoredItem]:

@@ -16,8 +16,10 @@ from dialact.result import Problem, ScoredItem, Verdict
 from dialact.scorers import Scorer, Scores
 from dialact.scorers.mentions import MentionScorer
 
+_LATER, _JOINED = 1.5, -2.0
 
-_UNWANTED, _LATER, _CLEAR_LEAD, _JOINED = -9.0, 1.5, 0.0, -2.0
+
+_KEEPS, _FAR = 2.0, 8
 
 
 class Gathered(Struct):
@@ -79,30 +81,33 @@ class ValueGatherer:
         if not (unwanted := excerpts.positions(self._unwanted(mentions(scores)))):
             return turn, scores
         self.dropped += [(at, at + 1) for at in unwanted]
-        turn = excerpts.of([(at, at + 1) for at in range(*part.stretch) if at not in unwanted], prompt)
+        turn = excerpts.of(
+            [(at, at + 1) for at in range(*part.stretch) if at not in unwanted], prompt
+        )
         return turn, self._scorer.score_values(turn, frames)
 
     def _unwanted(self, items: Sequence[ScoredItem]) -> list[ScoredItem]:
         """Of two values of one slot that are not joined by "and" or "or", one is a slip."""
         placed = [item for item in items if item.start is not None and item.act != DENY]
-        unwanted = [item for item in placed if self.wantedness(item) < _UNWANTED and item.resolved]
+        unwanted: list[ScoredItem] = []
         last: dict[str | None, ScoredItem] = {}
         for item in placed:
-            if item in unwanted:
-                continue
             earlier, last[item.slot] = last.get(item.slot), item
             if earlier and not self._are_joined(earlier, item):
                 lead = self.wantedness(item) - self.wantedness(earlier) + _LATER
-                if abs(lead) > _CLEAR_LEAD:
-                    unwanted.append(earlier if lead > 0 else item)
-                    last[item.slot] = item if lead > 0 else earlier
+                unwanted.append(earlier if lead > 0 else item)
+                last[item.slot] = item if lead > 0 else earlier
         return unwanted
 
     def _are_joined(self, first: ScoredItem, second: ScoredItem) -> bool:
         before, after = self._excerpts.stretch(first), self._excerpts.stretch(second)
         assert before and after
         joined = not {"and", "or"}.isdisjoint(self._excerpts.words[before[1] : after[0]])
-        return joined and min(self.wantedness(first), self.wantedness(second)) > _JOINED
+        return (
+            joined
+            and after[0] - before[1] <= _FAR
+            and min(self.wantedness(first), self.wantedness(second)) > _JOINED
+        )
 
     def _correct(
         self, found: Gathered, part: Part, scores: Scores, turn: Turn, frames: Scores
@@ -114,6 +119,8 @@ class ValueGatherer:
         unclear = found.values[-1] if last.keys().isdisjoint([f.slot for f in fixes]) else None
         for fix in fixes:
             if old := last.pop(fix.slot, None):
+                if self.wantedness(fix) + _KEEPS < self.wantedness(old):
+                    continue  # it only names the slip: "fifty, not fifteen"
                 found.values.remove(old)
                 fix = self._completed(fix, old, turn, frames)
                 unclear = old if _is_fragment(fix, old) else unclear

@@ -5,6 +5,7 @@ from msgspec import Struct
 from dialact.speech.clauses import Tagger
 from dialact.speech.cues import Cues
 from dialact.speech.fluency import Fluency
+from dialact.speech.negation import Negation
 
 __all__ = ["Speech"]
 
@@ -15,7 +16,8 @@ class Speech(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     fluency: Fluency
     cues: Cues
     tagger: Tagger
-    negators: frozenset[str]
+    negation: Negation
+    dangling: frozenset[str]  # words after which a sentence cannot end
     # By act, the contexts in which the bot's own examples use a cue, as "dont need" for `cancel`.
     taught: dict[str, frozenset[str]] = {}
     # The bot's act for each kind of everyday reply. It is empty unless the recipe includes them.

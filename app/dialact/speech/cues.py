@@ -14,16 +14,16 @@ def cue_names(words: Words) -> list[str]:
     return [FIRST + words[0], *words[1:], words[-1] + LAST] if words else []
 
 
-def cue_contexts(words: Words) -> Iterator[str]:
-    """For each of `cue_names`, the words by which a bot's own examples can claim it.
+def cue_context(words: Words, position: int, weight: float) -> str:
+    """The words by which a bot's own examples can explain a cue: it, and the next one.
 
-    "Don't want to keep it" says nothing of "don't want to cancel", so an infinitive counts too.
+    A cue that is enough by itself needs a closer match. "Won't be there" says nothing of "won't be
+    late", nor "don't want to keep it" of "don't want to cancel".
     """
-    padded = (*words, LAST, LAST, LAST)
-    for position in range(len(words)):
-        length = 4 if padded[position + 2] == "to" else 2
-        yield " ".join(padded[position : position + length])
-    yield f"{words[-1]} {LAST}"
+    if position == len(words):
+        return " ".join(words[-2:]) + LAST
+    length = 2 if weight < 1 else 3 + (words[position + 2 : position + 3] == ("to",))
+    return " ".join(words[position : position + length])
 
 
 class Cues(Struct, frozen=True, forbid_unknown_fields=True):
@@ -34,18 +34,17 @@ class Cues(Struct, frozen=True, forbid_unknown_fields=True):
     def weigh(self, words: Words) -> float:
         return sum(filter(None, map(self.weights.get, cue_names(words))))
 
+    def contexts(self, words: Words) -> Iterator[tuple[int, float, str]]:
+        """The position, weight and context of each cue."""
+        for position, weight in enumerate(map(self.weights.get, cue_names(words))):
+            if weight:
+                yield min(position, len(words) - 1), weight, cue_context(words, position, weight)
+
     def weigh_untaught(
         self, words: Words, taught: Collection[str], inside: Collection[int]
     ) -> float:
         """Leaves out the cues in `taught` contexts, and those at positions `inside` a value."""
-        positions = (*range(len(words)), len(words) - 1)
-        found = zip(cue_names(words), cue_contexts(words), positions, strict=True)
+        found = self.contexts(words)
         return sum(
-            [
-                weight
-                for name, context, position in found
-                if (weight := self.weights.get(name))
-                and context not in taught
-                and position not in inside
-            ]
+            [weight for at, weight, context in found if context not in taught and at not in inside]
         )

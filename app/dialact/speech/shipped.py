@@ -12,6 +12,7 @@ from dialact.speech import Speech
 from dialact.speech.clauses import Tagger
 from dialact.speech.cues import Cues
 from dialact.speech.fluency import Fluency
+from dialact.speech.negation import Negation
 
 SHIPPED = Path(dialact_models.__file__).parent / "speech"
 LANGUAGES = ("en",)
@@ -32,12 +33,18 @@ def read_fluency(language: str) -> Fluency:
     return Fluency(*(word_set(table[name]) for name in Fluency.__struct_fields__))
 
 
+def read_negation(language: str) -> Negation:
+    table = read_table(language)
+    return Negation(*(word_set(table[name]) for name in Negation.__struct_fields__))
+
+
 @cache
 def load_speech(language: str, folder: Path = SHIPPED) -> Speech:
     with np.load(folder / f"{language}.npz") as stored:
         tagger = Tagger(stored["words"].tolist(), *(stored[name] for name in _ARRAYS))
         cues = Cues(dict(zip(stored["cues"].tolist(), stored["weights"].tolist(), strict=True)))
-    return Speech(read_fluency(language), cues, tagger, word_set(read_table(language)["negators"]))
+    dangling = word_set(read_table(language)["dangling"])
+    return Speech(read_fluency(language), cues, tagger, read_negation(language), dangling)
 
 
 def save_speech(cues: Cues, tagger: Tagger, path: Path) -> None:

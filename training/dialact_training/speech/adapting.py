@@ -1,7 +1,7 @@
 """Fits a copy of the shipped models of speech to one bot, whose own labels outrank them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
@@ -9,16 +9,17 @@ from dialact.acts import NULL
 from dialact.input.tokens import words_of
 from dialact.speech import Speech
 from dialact.speech.clauses import Clause, Function, prompt_mark
-from dialact.speech.cues import cue_contexts, cue_names
 from dialact.speech.fluency import Fluency
 from dialact.speech.shipped import LANGUAGES, load_speech, read_fluency
 from dialact_training.data.dataset import Dataset, Example
 
 # With this share of turns that are only a filler and still have an act, fillers are evidence.
 _TELLING_FILLERS = 0.01
-_TURNS_PER_USE = 10_000  # a context must occur once more for each this many turns
+_SEVERAL = 4
+_MOST_TAGGED = 20_000  # sentences; in a larger corpus, all that matters is said several times
+_PLAIN = (Function.REQUEST, Function.ANSWER, Function.DETAIL)
 _SAMPLE = 400
-_LEAST_BACKGROUND_SHARE = 0.3
+_LEAST_BACKGROUND_SHARE = 0.5
 _MANY_STORIES = 0.05  # the share of examples at which all words count alike towards the act
 
 
@@ -57,35 +58,31 @@ def _clauses(example: Example, speech: Speech) -> list[Clause]:
     return speech.tagger.clauses(turn.hypotheses[0], prompt_mark(turn.context.system_act))
 
 
-def _contexts(example: Example, speech: Speech) -> Iterator[str]:
-    """Those of the example's cues that belong to its act.
+def _contexts(example: Example, speech: Speech, *, tag: bool) -> tuple[list[str], bool]:
+    """The contexts of the cues that belong to an example's act, and whether the tagger errs on it.
 
     "I don't want the bagel" teaches that its words mean `remove`. "I don't want the bagel, give me
     a scone" does not teach that they mean `order`.
     """
-    words, apart = example.turn.words, range(0)
-    if not speech.negators.isdisjoint(words):
-        clauses = _clauses(example, speech)
-        if any(clause.function in (Function.REQUEST, Function.ANSWER) for clause in clauses):
-            negated = [clause for clause in clauses if clause.function is Function.NEGATED]
-            apart = range(negated[0].start, negated[-1].end) if negated else apart
-    for position, (name, context) in enumerate(
-        zip(cue_names(words), cue_contexts(words), strict=True)
-    ):
-        if name in speech.cues.weights and position not in apart:
-            yield context
+    words = example.turn.words
+    tag = speech.cues.weigh(words) >= 1 and (tag or not speech.negation.negators.isdisjoint(words))
+    clauses = _clauses(example, speech) if tag else []
+    wanted = [clause for clause in clauses if clause.function in _PLAIN]
+    negated = [c for c in clauses if c.function is Function.NEGATED] if wanted else []
+    apart = {position for clause in negated for position in range(clause.start, clause.end)}
+    contexts = [context for at, _, context in speech.cues.contexts(words) if at not in apart]
+    return contexts, len(wanted) + len(negated) < len(clauses)
 
 
 def _taught(examples: Sequence[Example], speech: Speech) -> dict[str, frozenset[str]]:
+    """A context is taught by one example that the tagger would misread, or else by several."""
     distinct = {(e.turn.words, e.act): e for e in examples if e.turn.words}
     times = Counter((example.turn.words, example.act) for example in examples)
     uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for key, example in distinct.items():
-        uses[example.act].update(dict.fromkeys(_contexts(example, speech), times[key]))
-    least = 1 + len(examples) // _TURNS_PER_USE
-    return {
-        act: frozenset(c for c, n in found.items() if n >= least) for act, found in uses.items()
-    }
+        contexts, misread = _contexts(example, speech, tag=len(distinct) <= _MOST_TAGGED)
+        uses[example.act].update(dict.fromkeys(contexts, times[key] * (_SEVERAL if misread else 1)))
+    return {act: frozenset(c for c, n in of.items() if n >= _SEVERAL) for act, of in uses.items()}
 
 
 def _background_share(examples: Sequence[Example], speech: Speech) -> float:

@@ -8,7 +8,8 @@ from random import Random
 from dialact.input.tokens import words_of
 from dialact.slots.listed import Lexicon, ListedValue
 from dialact.speech.clauses import REPLIES, Function, Mark
-from dialact.speech.shipped import read_fluency, read_table, save_speech, word_set
+from dialact.speech.cues import FIRST, LAST
+from dialact.speech.shipped import read_fluency, read_negation, read_table, save_speech, word_set
 from dialact_training.data.dataset import Dataset, Ontology
 from dialact_training.data.phone_lines import LabelledClause, read_caller_turns, read_clause
 from dialact_training.speech.carriers import carriers_in, kinds_beside, write_carriers
@@ -60,6 +61,13 @@ def _replies(pack: Path, chance: Random) -> Iterator[TaggedTurn]:
         yield TaggedTurn((clause,), chance.choice(_REPLY_PROMPTS))
 
 
+def _sure_cues() -> list[str]:
+    """To miss a negation is to do the opposite of what was said, so its words always count."""
+    negating = read_negation(LANGUAGE).cue_words()
+    dangling = word_set(read_table(LANGUAGE)["dangling"])
+    return [*negating, *(FIRST + word for word in negating), *(word + LAST for word in dangling)]
+
+
 def build_speech(sources: Path, bots: Sequence[Path], teacher: Teacher, folder: Path) -> None:
     """Write the models into `folder`. `sources` has the turns of no bot, and the replies."""
     chance = Random(0)
@@ -78,7 +86,7 @@ def build_speech(sources: Path, bots: Sequence[Path], teacher: Teacher, folder: 
             *chance.choices(replies, k=int(_REPLIES * len(written))),
         ]
 
-    cues = fit_cues([*written, *typed, *replies], word_set(read_table(LANGUAGE)["negators"]))
+    cues = fit_cues([*written, *typed, *replies], _sure_cues())
     folder.mkdir(parents=True, exist_ok=True)
     save_speech(cues, fit_tagger(draw, teacher), folder / f"{LANGUAGE}.npz")
     write_carriers(carriers_in(files), folder / f"{LANGUAGE}-carriers.txt")

@@ -10,12 +10,12 @@ from scipy.sparse import csr_array
 from scipy.special import expit, log_expit
 
 from dialact.speech.clauses import Function
-from dialact.speech.cues import LAST, Cues, cue_names
+from dialact.speech.cues import Cues, cue_names
 from dialact_training.speech.corpus import TaggedTurn
 
 _LEAST_USES = 3
 _BIAS, _RIDGE = -3.0, 0.3
-_MISSED = 0.03  # the share of complex turns that may pass for plain ones
+_MISSED = 0.015  # the share of complex turns that may pass for plain ones
 _PLAIN = {Function.REQUEST, Function.ANSWER, Function.DETAIL}
 _HARMLESS = {Function.ASIDE}
 
@@ -25,8 +25,11 @@ def _is_plain(turn: TaggedTurn) -> bool:
     return bool(functions) and functions <= _PLAIN
 
 
-def fit_cues(turns: Sequence[TaggedTurn], negators: frozenset[str]) -> Cues:
-    """A logistic regression with no negative weight, so that no other word can hide a cue."""
+def fit_cues(turns: Sequence[TaggedTurn], sure: Sequence[str]) -> Cues:
+    """A logistic regression with no negative weight, so that no other word can hide a cue.
+
+    Each of `sure` is enough by itself.
+    """
     named = [cue_names(turn.words) for turn in turns]
     uses = Counter(name for names in named for name in names)
     cues = sorted(name for name, count in uses.items() if count >= _LEAST_USES)
@@ -43,7 +46,5 @@ def fit_cues(turns: Sequence[TaggedTurn], negators: frozenset[str]) -> Cues:
     weights = minimize(loss, np.zeros(len(cues)), jac=True, bounds=[(0, None)] * len(cues)).x
     weights /= np.quantile((counts @ weights)[signs > 0], _MISSED)
     found = {name: round(w, 2) for name, w in zip(cues, weights.tolist(), strict=True) if w >= 0.05}
-    # To miss a negation is to do the opposite of what was said, so a negator is always enough.
-    for name in (name for word in negators for name in cue_names((word, word)) if LAST not in name):
-        found[name] = max(found.get(name, 0.0), 1.0)
+    found |= {name: max(found.get(name, 0.0), 1.0) for name in sure}
     return Cues(dict(sorted(found.items())))
