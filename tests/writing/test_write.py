@@ -77,6 +77,16 @@ def test_templates_serve_as_examples(project):
     assert "- mend it" in project.sent()[0][1]
 
 
+def test_rows_follow_the_prompts_that_the_users_own_do(project):
+    (project.folder / "recipe.toml").write_text('name = "a"\ndata = "train.csv"')
+    rows = "text,intent,system_act\nmend it,book,reqmore()\nyes,affirm,confirm()\n"
+    (project.folder / "train.csv").write_text(rows)
+    project.server.lines["answers"] = "answer1: go ahead"
+    project.write()
+    labels = [row[1:] for row in project.rows()]
+    assert labels == [("book", "reqmore()"), ("affirm", "expl-conf()")]
+
+
 def test_skips_an_act_whose_labels_a_row_cannot_hold(project, caplog):
     (project.folder / "recipe.toml").write_text('name = "a"\ndata = "train.jsonl"')
     turns = {"mend it": "book()", "your number": "request(phone)"}

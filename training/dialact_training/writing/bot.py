@@ -23,6 +23,8 @@ from dialact_training.teaching.templates import expand_templates
 from dialact_training.teaching.typed_values import guess_language
 
 _MOST_PROMPTS = 60
+_OPEN_PROMPTS = ("welcomemsg", "reqmore")  # after these, a caller may ask for anything
+_LEAST_UNPROMPTED = 5  # examples, for an act of answers to count as an intent too
 
 _log = logging.getLogger("dialact_training")
 
@@ -51,7 +53,7 @@ class Bot(NamedTuple):
     examples: Sequence[Example]  # the user's own, with their values placed
     held_out: Sequence[Example]  # the dev split, which is neither sent nor written again
     intents: dict[Label, list[Example]]  # what callers say of their own accord
-    answers: dict[Label, list[Example]]  # what they say when they are asked about a slot
+    answers: dict[Label, list[Example]]  # what they say to a particular prompt
 
 
 def read_bot(recipe: Recipe) -> Bot:
@@ -113,7 +115,7 @@ def _prompt(example: Example) -> str:
 def _topic(example: Example) -> tuple[Item, ...]:
     """What the bot had asked about, whatever the values were; nothing after an open prompt."""
     asked = example.turn.context.system_act
-    return tuple(dict.fromkeys(Item(item.act, item.slot) for item in asked if item.slot))
+    return tuple(dict.fromkeys(Item(i.act, i.slot) for i in asked if i.act not in _OPEN_PROMPTS))
 
 
 def _commonest_prompt(examples: Sequence[Example]) -> str:
@@ -123,7 +125,7 @@ def _commonest_prompt(examples: Sequence[Example]) -> str:
 def _by_label(
     examples: Sequence[Example],
 ) -> tuple[dict[Label, list[Example]], dict[Label, list[Example]]]:
-    """The intents, and the answers: those acts that mostly follow a prompt about a slot."""
+    """The intents, and the answers: those acts that mostly follow a particular prompt."""
     by_act = defaultdict(list)
     for example in examples:
         if example.act != NULL:
@@ -134,9 +136,11 @@ def _by_label(
         unprompted = [example for example in fitting if not _topic(example)]
         if 2 * len(fitting) <= len(labelled):
             _log.warning("skipping the act %r: its labels say more than marked values can", act)
-        elif 2 * len(unprompted) >= len(fitting):
-            intents[Label(act, _commonest_prompt(unprompted))] = fitting
-        else:
+            continue
+        is_answer = 2 * len(unprompted) < len(fitting)
+        if not is_answer or len(unprompted) >= _LEAST_UNPROMPTED:
+            intents[Label(act, _commonest_prompt(unprompted))] = unprompted
+        if is_answer:
             for example in filter(_topic, fitting):
                 by_topic[act, _topic(example)].append(example)
     groups = sorted(by_topic.values(), key=len, reverse=True)[:_MOST_PROMPTS]
