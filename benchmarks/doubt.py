@@ -13,7 +13,7 @@ from scipy.optimize import minimize_scalar
 
 from benchmarks.load import labelled_requests
 from dialact import Classifier
-from dialact.doubt import LEAST_CONFIDENCE, Shares, doubt_of
+from dialact.acceptance.recogniser import LEAST_CONFIDENCE, Shares, doubt_of
 from dialact.input.intake import turn_of
 from dialact.input.request import Request
 from dialact_training.data.corpora.dstc2 import DSTC2

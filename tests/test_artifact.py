@@ -53,8 +53,8 @@ def test_every_changed_byte_and_every_cut_is_refused(data):
 
 
 def test_a_newer_format_is_refused_with_both_versions(data):
-    newer = edited(data, "model.json", lambda _: b'{"format": 3, "anything": []}')
-    with pytest.raises(ModelError, match="format 3, and this dialact reads 1 to 2"):
+    newer = edited(data, "model.json", lambda _: b'{"format": 4, "anything": []}')
+    with pytest.raises(ModelError, match="format 4, and this dialact reads 1 to 3"):
         Classifier.from_bytes(newer)
 
 

@@ -16,7 +16,7 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 import dialact_models
-from dialact.decision import Thresholds
+from dialact.acceptance import CertaintyModel, Thresholds, TrainingSentences
 from dialact.errors import ModelError
 from dialact.migration import migrate
 from dialact.rasa_settings import RasaSettings
@@ -43,6 +43,8 @@ class Artifact(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     scorer: AnyScorer | None = None
     grammar: dict[str, str] = {}  # its source files, by name
     thresholds: Thresholds = Thresholds()
+    certainty: CertaintyModel = CertaintyModel()
+    sentences: TrainingSentences | None = None
     speech: Speech | None = None
     polarity: Polarity | None = None
     spellings: dict[str, str] = {}
@@ -87,7 +89,8 @@ def pack(artifact: Artifact) -> bytes:
 
     # Only the speech has sets, whose order would differ from one process to the next.
     speech = msgspec.json.encode(artifact.speech, enc_hook=store, order="deterministic")
-    fields = msgspec.structs.asdict(artifact) | {"speech": msgspec.Raw(speech)}
+    # One that was loaded from an earlier format has today's structures by now.
+    fields = msgspec.structs.asdict(artifact) | {"format": FORMAT, "speech": msgspec.Raw(speech)}
     members[_MANIFEST] = msgspec.json.encode(fields, enc_hook=store)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

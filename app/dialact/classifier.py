@@ -2,23 +2,17 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
-from msgspec.structs import asdict, replace
-
+from dialact.acceptance import Answer, Judge
 from dialact.acts import NULL
 from dialact.artifact import Artifact, locate, read_file, unpack
-from dialact.decision import Answer, ask_rules, decide
-from dialact.doubt import too_doubtful
 from dialact.errors import GrammarError, ModelError
 from dialact.input.intake import turn_of
 from dialact.input.recognisers import Payload, read_recogniser
 from dialact.input.request import Request, convert
 from dialact.input.spellings import Spellings
-from dialact.input.tokens import words_of
-from dialact.input.turn import Hypothesis, Turn
+from dialact.input.turn import Turn
 from dialact.readings.reader import Reader
 from dialact.result import (
     Evidence,
@@ -27,17 +21,11 @@ from dialact.result import (
     ModelId,
     Result,
     Skipped,
-    Verdict,
     WeightedText,
 )
-from dialact.rules import RuleMatch, Rules
+from dialact.rules import Rules
 from dialact.scorers import Scores
-from dialact.scorers.base import Floats
 from dialact.slots.caller_values import check_slots
-
-_SUPPORTING = 3  # hypotheses, of which one must speak for the answer
-_MEANINGLESS = Turn((Hypothesis(("\ufffd",), 1.0),))
-_LEAST_LIFT, _SURELY_SUPPORTED = 1.2, 0.4
 
 
 def context_names(turn: Turn) -> list[str]:
@@ -65,20 +53,29 @@ class Classifier:
         self.rasa_settings = artifact.rasa
         self._artifact = artifact
         self._scorer = artifact.scorer
-        self._thresholds = artifact.thresholds
-        if threshold is not None:
-            self._thresholds = replace(artifact.thresholds, accept=threshold, accept_values=0.0)
         self._spellings = Spellings(artifact.spellings)
         self._known_words = frozenset(artifact.known_words)
         if self._scorer:
             self._known_words = self._known_words.union(self._scorer.words())
         self._known_context = frozenset(artifact.known_context)
-        self._rules = Rules(artifact.grammar) if artifact.grammar else None
+        rules = Rules(artifact.grammar) if artifact.grammar else None
         # The scorer's acts come first, so that they keep their positions.
         self._reader = Reader(self._scorer, artifact.speech) if self._scorer else None
         self.acts = self._reader.acts if self._reader else ()
-        if self._rules:
-            self.acts += tuple(sorted({NULL, *self._rules.acts} - {*self.acts}))
+        if rules:
+            self.acts += tuple(sorted({NULL, *rules.acts} - {*self.acts}))
+        if artifact.sentences:
+            self.acts += tuple(sorted({*artifact.sentences.acts} - {*self.acts}))
+        self._judge = Judge(
+            self.acts,
+            artifact.thresholds if threshold is None else artifact.thresholds.overridden(threshold),
+            artifact.certainty,
+            self._known_words,
+            self._scorer,
+            rules,
+            artifact.sentences,
+            artifact.polarity,
+        )
         self.classify(text="warm up")  # builds the lazy tables now, not on the first request
 
     @classmethod
@@ -112,7 +109,7 @@ class Classifier:
             features=scorer.feature_sets() if scorer else (),
             nonzero_weights=scorer.nonzero_weights() if scorer else 0,
             has_grammar=bool(artifact.grammar),
-            thresholds=asdict(self._thresholds),
+            thresholds=self._judge.thresholds.listed(),
             examples=artifact.examples,
             provenance=artifact.provenance,
         )
@@ -151,80 +148,38 @@ class Classifier:
         """Classify a turn that is already validated."""
         if turn.context.values:
             check_slots(turn.context.values, self._scorer.slot_kinds() if self._scorer else ())
+        return self.result_of(*self.read(turn), explain=explain)
+
+    def read(self, turn: Turn) -> tuple[Turn, Scores | None]:
+        """The stages before acceptance: the turn in the model's spelling, and its scores."""
         turn = self._spellings.apply(turn)
-        scores = self._reader.read(turn) if self._reader else None
-        words = turn.words
-        known = self._known_share(turn, scores)
-        match = ask_rules(self._rules, turn, scores, known, self._thresholds)
-        answer = decide(turn, self.acts, scores, known, match, self._thresholds)
-        if answer.verdict == "accepted" and (verdict := self._objection(turn, scores, answer)):
-            answer = replace(answer, verdict=verdict)
-        if not turn.final:
-            answer = replace(answer, verdict="unfinished")
+        return turn, self._reader.read(turn) if self._reader else None
+
+    def result_of(self, turn: Turn, scores: Scores | None, *, explain: bool = False) -> Result:
+        """Acceptance, on what `read` gave."""
+        answer = self._judge.answer(turn, scores)
         return Result(
-            answer.ranking[0].act,
-            (answer.ranking[0].act, *answer.further_acts),
+            answer.acts[0],
+            answer.acts,
             answer.ranking[0].prob,
             answer.verdict == "accepted",
-            answer.parses[0].prob if answer.parses else answer.ranking[0].prob,
+            answer.certainty,
             answer.verdict,
             answer.problem,
             answer.source,
             answer.ranking,
             answer.items,
             answer.parses,
-            " ".join(words),
+            " ".join(turn.words),
             self.model,
-            self._explain(turn, answer, match, scores) if explain else None,
+            self._explain(turn, answer) if explain else None,
         )
 
-    def _known_share(self, turn: Turn, scores: Scores | None) -> float:
-        """The share of the words that the model knows, among which are those of its values."""
-        words = turn.words
-        if self._known_words.issuperset(words):
-            return float(bool(words))
-        unknown = self.unknown_words(words)
-        items = [item for item in scores.items if item.text] if scores else []
-        # Any words can pass for a name, so something else must speak for a turn of names alone.
-        if len(unknown) < len(words) or turn.context.system_act or any(i.resolved for i in items):
-            in_values = {word for item in items for word in words_of(item.text or "")}
-            unknown = [word for word in unknown if word not in in_values]
-        return 1 - len(unknown) / len(words)
+    def certainty_features(self, turn: Turn) -> dict[str, float] | None:
+        """What a turn's certainty rests on, or None if a hard refusal, rule or label decides it."""
+        return self._judge.answer(*self.read(turn)).features
 
-    def _objection(self, turn: Turn, scores: Scores | None, answer: Answer) -> Verdict | None:
-        """Why an answer that is likely enough must still not be acted on."""
-        polarity = self._artifact.polarity
-        if too_doubtful(turn):
-            return "unsure"
-        if polarity and polarity.refuses(
-            turn, {answer.ranking[0].act, *[i.act for i in answer.items]}
-        ):
-            return "unsure"
-        return None if answer.source == "rules" or self._supported(turn, scores) else "unsupported"
-
-    def _supported(self, turn: Turn, scores: Scores | None) -> bool:
-        """Whether a value, or the words without their prompt, speak for the answer."""
-        least = self._thresholds.support
-        if not (least and turn.context.system_act and self._scorer and scores):
-            return True
-        if scores.signs or any(item.text for item in scores.items):
-            return True
-        frame = scores.acts.argmax() if scores.frame is None else scores.frame
-        for hypothesis in turn.hypotheses[:_SUPPORTING]:
-            probs = self._scorer.frame_probs(Turn((replace(hypothesis, prob=1.0),)))
-            if probs[frame] >= max(least * probs[probs.argmax()], self._unsupported[frame]):
-                return True
-        return False
-
-    @cached_property
-    def _unsupported(self) -> Floats:
-        """How likely a word that means nothing makes each answer."""
-        assert self._scorer
-        return np.minimum(_LEAST_LIFT * self._scorer.frame_probs(_MEANINGLESS), _SURELY_SUPPORTED)
-
-    def _explain(
-        self, turn: Turn, answer: Answer, match: RuleMatch | None, scores: Scores | None
-    ) -> Explanation:
+    def _explain(self, turn: Turn, answer: Answer) -> Explanation:
         evidence: tuple[Evidence, ...] = ()
         skipped: tuple[Skipped, ...] = ()
         if self._reader and answer.source == "model":
@@ -237,7 +192,7 @@ class Classifier:
         return Explanation(
             verdict=answer.verdict,
             evidence=evidence,
-            rule_parse=match.trace if match else None,
+            rule_parse=answer.rule_parse,
             unknown_words=tuple(self.unknown_words(turn.words)),
             unknown_context=tuple(self.unknown_context(turn)),
             sent=turn.hypotheses[0].said(),

@@ -9,9 +9,9 @@ from scipy.stats import binomtest
 from sklearn.metrics import precision_recall_fscore_support
 from typer.testing import CliRunner
 
+from dialact.acceptance import Thresholds
 from dialact.acts import Item
 from dialact.cli import app
-from dialact.decision import Thresholds
 from dialact.input.intake import turn_of
 from dialact.input.request import Request
 from dialact.result import ModelId, Parse, Result, ScoredItem

@@ -10,8 +10,7 @@ from dialact import Classifier
 from dialact.artifact import pack
 from dialact.input.intake import turn_of
 from dialact.input.request import Request
-from dialact_training.data.dataset import Dataset, Example, Span
-from dialact_training.fitting.thresholds import fit_thresholds
+from dialact_training.data.dataset import Dataset, Example
 from dialact_training.learners.dropout import Dropout
 from dialact_training.learners.dropout.optimiser import imitate
 from dialact_training.recipe import Recipe
@@ -117,19 +116,6 @@ def test_a_held_out_turn_gives_its_model_nothing():
     )
     seen = np.mean([act_of(fitted, e.turn.words[0]) == e.act for e in examples])
     assert held < 0.65 and seen > 0.9
-
-
-def test_values_and_the_scorers_own_words_are_not_unknown():
-    def least_known(spans, words):
-        examples = [
-            Example(turn_of(Request(f"{act} {word}")), act, None, word, spans)
-            for act, word in zip(["dial", "text"] * 9, WORDS, strict=False)
-        ]
-        data = Dataset(examples)
-        return fit_thresholds(data, Dropout().fit(data).held_out, None, 0.015, words).known_words
-
-    assert least_known(None, ()) == 0.5
-    assert least_known((Span("name", 5, 11, "dial"),), ()) == least_known(None, WORDS) == 0.65
 
 
 def test_the_teachers_head_is_a_ridge_logistic_regression():

@@ -4,13 +4,13 @@ import tomllib
 from pathlib import Path
 
 import pytest
+from dialact_training.teaching.replies.pack import PACKS
 from msgspec.structs import replace
 
 from dialact import Classifier
+from dialact.acceptance import Thresholds
 from dialact.artifact import locate, unpack
-from dialact.decision import Thresholds
 from dialact_training.recipe import Recipe
-from dialact_training.teaching.replies.pack import PACKS
 from dialact_training.train import train
 from templated import giver
 

@@ -8,8 +8,8 @@ import pytest
 from typer.testing import CliRunner
 
 from dialact import Classifier
+from dialact.acceptance import Thresholds
 from dialact.cli import app
-from dialact.decision import Thresholds
 from dialact.errors import DataError
 from dialact.input.intake import turn_of
 from dialact.input.request import Request

@@ -1,6 +1,7 @@
 """From a recipe to an artifact."""
 
 import logging
+from collections.abc import Iterator, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,29 +12,28 @@ from msgspec.structs import replace
 from dialact.acts import NULL
 from dialact.artifact import Artifact
 from dialact.classifier import context_names
-from dialact.decision import Thresholds
 from dialact.errors import DataError
 from dialact.input.tokens import words_of
 from dialact.rules import Rules
 from dialact.rules.phoenix import read_sources
-from dialact.scorers.mentions import MentionScorer
+from dialact_training.acceptance import fit_acceptance
+from dialact_training.acceptance.sentences import (
+    Disagreement,
+    describe_disagreements,
+    with_training_sentences,
+)
+from dialact_training.acceptance.thresholds import check_thresholds, grammar_thresholds
 from dialact_training.assembly import assemble, read_data
 from dialact_training.data.corpora import corpus_of
 from dialact_training.data.dataset import Dataset
-from dialact_training.evaluation.held_out import HeldOut, judge_held_out
-from dialact_training.fitting.thresholds import fit_thresholds
-from dialact_training.learners import AnyLearner, Fitted
+from dialact_training.evaluation.held_out import HeldOut, held_out_turns, summarise
+from dialact_training.learners import AnyLearner
 from dialact_training.learners.defaults import choose_learner
 from dialact_training.learners.dropout import Dropout
 from dialact_training.learners.mentions import fit_readings
 from dialact_training.recipe import Recipe
 from dialact_training.teaching.teacher import load_teacher
 from dialact_training.teaching.templates import template_examples
-
-_REFUSE_RIGHT = 0.015
-# Values that are less likely than this are wrong too often to be acted on.
-_ACCEPT_VALUES = 0.7
-_SUPPORT = 0.15
 
 _log = logging.getLogger(__name__)
 
@@ -42,6 +42,12 @@ class Trained(NamedTuple):
     artifact: Artifact
     held_out: HeldOut | None  # None for a grammar alone
     data: Dataset
+    disagreements: Sequence[Disagreement] = ()  # own examples that the weights misread or refuse
+
+    def describe(self) -> Iterator[str]:
+        """What `dialact train` says of the model's quality."""
+        yield from describe_disagreements(self.disagreements)
+        yield from self.held_out.describe() if self.held_out else ()
 
 
 def train(
@@ -67,7 +73,10 @@ def train(
         if learner or penalty:
             raise DataError("a grammar alone has no learner or penalty; give data too")
         words = tuple(sorted(rules.words))
-        artifact = Artifact(**common, known_words=words, examples=examples, provenance=provenance)
+        limits = grammar_thresholds(recipe, rules)
+        artifact = Artifact(
+            **common, thresholds=limits, known_words=words, examples=examples, provenance=provenance
+        )
         return Trained(artifact, None, Dataset(()))
 
     own = data or read_data(recipe)
@@ -75,11 +84,17 @@ def train(
     if len(data.acts) < 2:
         found = ", ".join(data.acts) or "none"
         raise DataError(f"training needs at least two different labels, and found {found}")
+    check_thresholds(recipe, data, rules)
     chosen = choose_learner(recipe.learner, data, learner, penalty)
     data = _with_teacher(recipe, data, chosen)
     has_items = any(example.items for example in data.train)
     fitted = fit_readings(data, chosen) if has_items else chosen.fit(data)
-    held_out = judge_held_out(data, fitted.scorer.acts, fitted.held_out)
+    turns, known_words = (
+        held_out_turns(data, fitted.scorer.acts, fitted.held_out),
+        _known_words(data),
+    )
+    held_out = summarise(turns)
+    acceptance = fit_acceptance(recipe, data, fitted.scorer, turns, known_words, rules)
     provenance |= {
         "data": ", ".join(each if corpus_of(each) else Path(each).name for each in recipe.sources),
         "credit": data.credit,
@@ -89,20 +104,23 @@ def train(
         "learner": msgspec.to_builtins(chosen),
         "tuning": fitted.details,
         "held_out_accuracy": round(held_out.accuracy, 4),
+        "acceptance": acceptance.details,
     }
     artifact = Artifact(
         **common,
         scorer=fitted.scorer,
         speech=data.speech,
         polarity=polarity,
-        thresholds=_thresholds(recipe, data, fitted, rules),
-        known_words=_known_words(data),
+        thresholds=acceptance.thresholds,
+        certainty=acceptance.certainty,
+        known_words=known_words,
         known_context=tuple(sorted({name for e in data.train for name in context_names(e.turn)})),
         examples=examples or template_examples(recipe.templates, own, recipe.expansion_rules),
         rasa=own.rasa,
         provenance=provenance,
     )
-    return Trained(artifact, held_out, data)
+    artifact, disagreements = with_training_sentences(artifact, data, own)
+    return Trained(artifact, held_out, data, disagreements)
 
 
 def _with_teacher(recipe: Recipe, data: Dataset, learner: AnyLearner) -> Dataset:
@@ -113,16 +131,6 @@ def _with_teacher(recipe: Recipe, data: Dataset, learner: AnyLearner) -> Dataset
     if data.unlabelled and not (teacher and is_student):
         raise DataError("unlabelled turns need a teacher, and the default learner for typed text")
     return replace(data, teacher=teacher)
-
-
-def _thresholds(recipe: Recipe, data: Dataset, fitted: Fitted, rules: Rules | None) -> Thresholds:
-    """A recipe that says how many right answers to refuse has no more refused for their values."""
-    given = recipe.refuse_right
-    refuse_right = _REFUSE_RIGHT if given is None else given
-    # The mention model's words include those of the held-out turns.
-    scorer = fitted.scorer.framer if isinstance(fitted.scorer, MentionScorer) else fitted.scorer
-    limits = fit_thresholds(data, fitted.held_out, rules, refuse_right, scorer.words())
-    return replace(limits, accept_values=_ACCEPT_VALUES if given is None else 0, support=_SUPPORT)
 
 
 def _known_words(data: Dataset) -> tuple[str, ...]:

@@ -92,7 +92,7 @@ def train(
         print(f"Slot {slot!r}: {kind}{count}{origin}")
     for slot, value, words in suggest_synonyms(trained.data.teacher, trained.artifact):
         print(f"Possible synonyms of {slot}={value!r}, for the ontology: {', '.join(words)}")
-    for line in trained.held_out.describe() if trained.held_out else ():
+    for line in trained.describe():
         print(line)
 
 

@@ -1,7 +1,8 @@
 """From artifact format 2, which release 0.2.0 wrote, to format 3."""
 
 from dialact.migration.manifest import Manifest
+from dialact.migration.thresholds import to_certainty
 
 
 def to_format3(manifest: Manifest) -> None:
-    pass
+    to_certainty(manifest)

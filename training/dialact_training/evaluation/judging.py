@@ -56,6 +56,13 @@ def judge_items(example: Example, found: Sequence[ScoredItem]) -> Agreement:
     )
 
 
+def is_right(example: Example, act: str, found: Sequence[ScoredItem] | None) -> bool:
+    """Whether a whole reading is right. `found` is None from a model that gives only acts."""
+    if act != example.act:
+        return False
+    return found is None or example.items is None or judge_items(example, found).exact
+
+
 def judge_spans(example: Example, found: Sequence[ScoredItem]) -> Agreement:
     """As slot fillers are scored: by each slot and its words, whatever its act and value."""
     labelled = {(span.slot, _said(example, span)) for span in example.spans or ()}

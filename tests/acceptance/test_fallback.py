@@ -1,7 +1,7 @@
 import pytest
 
 from dialact import Classifier
-from dialact.decision import Thresholds
+from dialact.acceptance import CertaintyModel, Term, Thresholds
 from dialact_training.recipe import Recipe
 from dialact_training.train import train
 from keyword_model import write_keyword_model
@@ -19,7 +19,8 @@ def classifier(tmp_path, **limits):
         {"bye": "bye", "yes": "affirm", "um": "null"},
         grammar=GRAMMAR,
         known_words=("bye", "yes", "um", "see", "you", "come", "again"),
-        thresholds=Thresholds(**{"accept": 0.5, "known_words": 0.5} | limits),
+        thresholds=Thresholds(**{"accept": 0.5} | limits),
+        certainty=CertaintyModel((*CertaintyModel().terms, Term("known", -60, below=0.5))),
     )
     return Classifier.load(path)
 
@@ -42,12 +43,6 @@ def test_who_answers_and_whether_it_is_accepted(tmp_path, text, source, verdict)
     result = classifier(tmp_path, rules_below=0.5).classify(text, explain=True)
     assert (result.source, result.explain.verdict) == (source, verdict)
     assert result.accepted == (verdict == "accepted")
-
-
-def test_a_turn_with_an_unknown_word_needs_more_certainty(tmp_path):
-    model = classifier(tmp_path, accept_unfamiliar=0.99)
-    assert model.classify("yes you").accepted
-    assert not model.classify("yes penguins").accepted
 
 
 def test_the_model_vetoes_an_act_that_it_finds_unlikely(tmp_path):

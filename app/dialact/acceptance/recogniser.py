@@ -50,6 +50,10 @@ def doubted(scores: Scores, turn: Turn) -> Scores:
     )
 
 
-def too_doubtful(turn: Turn) -> bool:
-    """Whether to refuse the turn, whoever answers it and however low the model's threshold."""
-    return 0 < (turn.confidence or 0) < LEAST_CONFIDENCE
+def heard_share(turn: Turn) -> float:
+    """The factor on a reading's certainty, for the chance that its words were misheard."""
+    if not turn.confidence:
+        return 1.0
+    if turn.confidence < LEAST_CONFIDENCE:
+        return turn.confidence  # so that no usual threshold lets the turn through
+    return kept_shares(turn).reading

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dialact import Classifier
-from dialact.doubt import doubted, too_doubtful
+from dialact.acceptance import Thresholds
+from dialact.acceptance.recogniser import doubted, heard_share
 from dialact.input.intake import turn_of
 from dialact.input.request import Request, ScoredText
 from dialact.result import Parse, ScoredItem
@@ -23,7 +24,7 @@ def probs(confidence, **heard):
 @pytest.mark.parametrize("confidence", [None, 0, 1])
 def test_an_unset_or_full_confidence_changes_nothing(confidence):
     assert probs(confidence).tolist() == [0.98, 0.02, 0.95, 0.9]
-    assert not too_doubtful(turn_of(Request("yes", confidence=confidence)))
+    assert heard_share(turn_of(Request("yes", confidence=confidence))) == 1
 
 
 @given(st.floats(1e-9, 0.9), st.floats(0.01, 0.1))
@@ -40,14 +41,22 @@ def test_doubt_that_the_rivals_show_is_not_counted_twice():
     assert probs(0.3, nbest=nbest) == pytest.approx(probs(0.5))
 
 
-def test_very_low_confidence_refuses_the_turn():
-    assert too_doubtful(turn_of(Request("yes", confidence=0.05)))
-    assert not too_doubtful(turn_of(Request("yes", confidence=0.5)))
+@pytest.fixture
+def model(tmp_path):
+    acts = {"yes": "affirm", "no": "negate"}
+    return write_keyword_model(tmp_path / "m.dialact", acts, thresholds=Thresholds(0.7))
 
 
-def test_a_model_that_accepts_anything_still_refuses_a_barely_heard_yes(tmp_path):
-    model = write_keyword_model(tmp_path / "keywords.dialact", {"yes": "affirm", "no": "negate"})
-    classify = Classifier.load(model, threshold=0).classify
-    clear, doubtful, barely = (classify("yes", confidence=each) for each in (1, 0.5, 0.05))
-    assert clear.confidence > doubtful.confidence > barely.confidence
-    assert (barely.act, barely.accepted, doubtful.accepted) == ("affirm", False, True)
+def test_a_clear_reading_of_doubtful_words_is_misheard(model):
+    classify = Classifier.load(model).classify
+    results = [classify("yes", confidence=each) for each in (1, 0.6, 0.2, 0.05)]
+    assert [each.verdict for each in results] == ["accepted", "accepted", "accepted", "misheard"]
+    assert (np.diff([each.certainty for each in results]) < 0).all()
+    assert (np.diff([each.confidence for each in results]) < 0).all()
+    assert (
+        Classifier.load(model, threshold=0.9).classify("yes", confidence=0.3).verdict == "misheard"
+    )
+
+
+def test_a_threshold_of_zero_accepts_a_barely_heard_turn(model):
+    assert Classifier.load(model, threshold=0).classify("yes", confidence=0.05).accepted

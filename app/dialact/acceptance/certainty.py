@@ -1,0 +1,58 @@
+"""The model of whether a reading can be acted on.
+
+Certainty is the product of two logistic regressions on the same few features: the probability
+that the turn is in scope, and the probability that the whole reading is right if it is.
+"""
+
+from collections.abc import Mapping
+from math import exp
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from dialact.acceptance.coverage import CoverageTable
+from dialact.acceptance.thresholds import Share
+
+DECISIVE = 30.0  # log odds that no other evidence outweighs
+_LARGEST_EXPONENT = 700.0  # beyond which `exp` overflows
+_Weight = Annotated[float, Meta(ge=-1e6, le=1e6)]
+
+
+class Term(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One feature's weights. With `below`, they count once if the feature is less than that."""
+
+    feature: str
+    in_scope: _Weight = 0.0
+    right: _Weight = 0.0
+    below: float | None = None
+
+    def value(self, features: Mapping[str, float]) -> float:
+        """What the weights are multiplied by. A feature that a turn lacks is 0."""
+        value = features.get(self.feature, 0.0)
+        return value if self.below is None else float(value < self.below)
+
+
+class CertaintyModel(Struct, frozen=True, forbid_unknown_fields=True):
+    """By default every turn is in scope, and its certainty is the probability of its reading."""
+
+    terms: tuple[Term, ...] = (Term("bias", in_scope=DECISIVE), Term("reading_odds", right=1.0))
+    coverage: CoverageTable | None = None
+    # The act model's log odds of being out of scope are standardised by those of held-out turns.
+    out_of_scope_mean: _Weight = 0.0
+    out_of_scope_spread: Annotated[float, Meta(ge=1e-3, le=1e6)] = 1.0
+    # After a prompt: how likely the words alone must make a reading, against the likeliest.
+    # Measuring that scores the turn again, so 0 leaves it out.
+    least_support: Share = 0.0
+
+    def probabilities(self, features: Mapping[str, float]) -> tuple[float, float]:
+        """That the turn is in scope, and that the reading is right if it is."""
+        in_scope = right = 0.0
+        for term in self.terms:
+            value = term.value(features)
+            in_scope += term.in_scope * value
+            right += term.right * value
+        return _sigmoid(in_scope), _sigmoid(right)
+
+
+def _sigmoid(log_odds: float) -> float:
+    return 1 / (1 + exp(-log_odds)) if log_odds > -_LARGEST_EXPONENT else 0.0

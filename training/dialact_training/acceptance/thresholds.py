@@ -1,0 +1,45 @@
+"""The least certainty of an accepted reading."""
+
+import numpy as np
+
+from dialact.acceptance import Thresholds
+from dialact.acceptance.thresholds import FULL_PARSE_CERTAINTY
+from dialact.errors import DataError
+from dialact.rules import Rules
+from dialact.scorers.base import Floats
+from dialact_training.data.dataset import Dataset
+from dialact_training.recipe import Recipe
+
+# Acting on a wrong reading is taken to cost more than twice as much as asking again.
+DEFAULT_THRESHOLD = 0.7
+REFUSE_RIGHT = 0.015  # the recipe's default, which gives that threshold
+
+
+def least_certainty(of_right: Floats, refuse_right: float) -> float:
+    """`of_right` are the certainties of the held-out readings that were right.
+
+    A smaller `refuse_right` than the default lowers the threshold in proportion. A larger one
+    raises it until that many more of those readings are refused.
+    """
+    if refuse_right <= REFUSE_RIGHT or not of_right.size:
+        return round(DEFAULT_THRESHOLD * min(refuse_right / REFUSE_RIGHT, 1), 4)
+    refused = float(np.mean(of_right < DEFAULT_THRESHOLD)) + refuse_right - REFUSE_RIGHT
+    return round(max(float(np.quantile(of_right, min(refused, 1))), DEFAULT_THRESHOLD), 4)
+
+
+def grammar_thresholds(recipe: Recipe, rules: Rules) -> Thresholds:
+    """For a grammar alone, which must cover the usual share of a turn's words."""
+    check_thresholds(recipe, Dataset(()), rules)
+    return Thresholds(FULL_PARSE_CERTAINTY * Thresholds().rules_coverage, recipe.thresholds)
+
+
+def check_thresholds(recipe: Recipe, data: Dataset, rules: Rules | None) -> None:
+    """A misspelt act would silently leave the real one at the usual threshold."""
+    replies = data.speech.replies.values() if data.speech else ()
+    acts = {*data.acts, *replies, *(rules.acts if rules else ())}
+    acts.update(item.act for example in data.train for item in example.items or ())
+    if unknown := sorted(recipe.thresholds.keys() - acts):
+        raise DataError(
+            f"[thresholds] names {', '.join(map(repr, unknown))}, but the model has no such act; "
+            f"its acts are {', '.join(sorted(acts))}"
+        )
