@@ -5,13 +5,17 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
 from statistics import median
-from time import perf_counter
+from time import perf_counter, process_time
 
+from benchmarks.tasks import booking_lines, cached, train_booking
+from dialact import Classifier
 from dialact.input.tokens import words_of
 from dialact.slots.kinds import VALUE_TYPES
 from dialact.slots.typed import TypedFinder, resolve
 from dialact_training.evaluation.report import table
+from dialact_training.teaching.mishearing.sounds import rare_words
 
 NOW = "2022-03-15T09:00"
 TYPES = {"date": "date", "amount_of_money": "money"}
@@ -70,11 +74,38 @@ def coverage_rows(data):
         yield f"{kind}, Restaurants-8k test, read at all", share(right)
 
 
-def microseconds(finder, turns):
-    """The mean for a turn, in the median of seven passes."""
+def refusal_rows():
+    """How many right readings of Restaurants-8k are refused for words that they leave out."""
+    classifier = Classifier.load(cached("booking.dialact", train_booking))
+    refused = []
+    for line in booking_lines("test"):
+        result = classifier.classify(line["text"], context=line["context"] | {"now": NOW})
+        given = {(item.slot, item.start, item.end) for item in result.items if item.slot}
+        if given and given == {(s["slot"], s["start"], s["end"]) for s in line["spans"]}:
+            refused.append(result.verdict == "incomplete")
+    yield "Right readings of Restaurants-8k test that are `incomplete`", share(refused)
+
+
+def caller_value_rows():
+    """What 200 names in `context.values` add to a turn. Each request has other names."""
+    classifier, chance = Classifier.load(cached("booking.dialact", train_booking)), Random(0)
+    words, added = [word.title() for word in rare_words()], []
+    for _ in range(500):
+        names = [" ".join(chance.sample(words, 2)) for _ in range(200)]
+        text, times = f"book a table for {names[0]} tomorrow at seven", []
+        for context in {}, {}, {"values": {"last_name": names}}:  # the first call warms the caches
+            start = process_time()
+            classifier.classify(text, context=context)
+            times.append(process_time() - start)
+        added.append(times[2] - times[1])
+    yield "200 values of the caller's own, added to a turn", f"{median(added) * 1e6:,.0f} µs"
+
+
+def microseconds(types, turns):
+    """The mean for a turn, in the median of seven passes. Each has a finder with empty caches."""
     times = []
     for _ in range(7):
-        start = perf_counter()
+        finder, start = TypedFinder(types), perf_counter()
         for words in turns:
             finder.find(words)
         times.append((perf_counter() - start) / len(turns))
@@ -89,17 +120,17 @@ def speed_rows(data):
             booked.append(words)
         elif not any(map(finder.word_class, words)):
             plain.append(words)
-    yield f"{len(plain):,} turns with no such words", microseconds(finder, plain)
+    yield f"{len(plain):,} turns with no such words", microseconds(VALUE_TYPES, plain)
     for name, types in (("those two types", ("date", "time")), ("every type", VALUE_TYPES)):
         yield (
             f"{len(booked)} with a date and a time, {name}",
-            microseconds(TypedFinder(types), booked),
+            microseconds(types, booked),
         )
     for count in (100, 400):
         numbers = words_of(
             "seven thirty two hundred five oh nine twelve twenty one " * (count // 10)
         )
-        yield f"{count} number words", microseconds(finder, [numbers])
+        yield f"{count} number words", microseconds(VALUE_TYPES, [numbers])
     starts = [float(subprocess.check_output([sys.executable, "-c", START_UP])) for _ in range(5)]
     yield "Importing and building every type", f"{median(starts) * 1e3:.0f} ms"
 
@@ -110,6 +141,8 @@ def main():
         *accuracy_rows(data, "folds 0-9", range(10)),
         *accuracy_rows(data, "folds 10-19", range(10, 20)),
         *coverage_rows(data),
+        *refusal_rows(),
+        *caller_value_rows(),
         *speed_rows(data),
     ]
     print(table(("Measure", "Result"), rows))

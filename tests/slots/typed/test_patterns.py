@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from num2words import num2words
 
-from dialact.input.tokens import words_of
+from dialact.input.tokens import extents_of, words_of
 from dialact.slots.typed import PatternFinder
 
 ORDER = r"[a-z]{2}[0-9]{4}"
@@ -61,6 +61,28 @@ def test_a_part_of_a_longer_code_is_no_match(text):
 )
 def test_a_value_takes_the_form_of_its_pattern(pattern, text, expected):
     assert values(pattern, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "text", "expected"),
+    [
+        (r"\d+%", "take 15% off, or 20 dollars", ["15%"]),
+        (r"\d+%", "fifteen percent off", ["15%"]),
+        (r"v\d+\.\d+", "install v1.23.", ["v1.23"]),
+        (r"v\d+\.\d+", "install v123", []),
+        (r"@\w+", "write to @zoe_9 and Lee", ["@zoe_9"]),
+    ],
+)
+def test_marks_that_words_lack_are_read_from_the_text(pattern, text, expected):
+    finder = PatternFinder(pattern)
+    matches = finder.with_written(finder.find(words_of(text)), text, extents_of(text))
+    assert [match.resolve().value for match in matches] == expected
+
+
+def test_a_pattern_with_spaces_is_also_offered_without_the_words_around_it():
+    spaced = r"([a-z0-9]\s?){5,12}"
+    assert values(spaced, "my id is AB123") == ["ab123"]
+    assert "ab123" in values(spaced, "track AB 123 today")
 
 
 def test_number_words_are_read_in_the_models_language():

@@ -1,7 +1,7 @@
 """Values that num2words spells out, or that Python writes, resolve to themselves."""
 
 import re
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -10,7 +10,9 @@ from num2words import num2words
 from dialact.input.tokens import words_of
 from dialact.slots.kinds import VALUE_TYPES
 from dialact.slots.typed import TypedFinder, resolve
+from dialact.slots.typed.conventions import Conventions
 from dialact.slots.typed.language import TABLES
+from dialact.slots.typed.ranges import find_ranges
 
 FINDERS = [TypedFinder(VALUE_TYPES, language) for language in ("en", "fr", "und")]
 GRAMMAR_WORDS = sorted(set(re.findall(r"[a-z]+", (TABLES / "en.toml").read_text("utf-8"))))
@@ -30,6 +32,7 @@ FIGURES = [
     "$5",
     "-",
     "1.5",
+    "3-5",
 ]
 
 
@@ -89,6 +92,29 @@ def test_dates(day):
     assert day.isoformat() in (american.value, *american.others)
 
 
+@given(st.dates(date(1901, 1, 1), date(2099, 12, 31)), st.integers(0, 36_000))
+def test_a_birth_date_with_a_short_year_is_never_in_the_future(today, age):
+    born = today - timedelta(age)
+    options = {"now": datetime.combine(today, datetime.min.time()), "tense": "past"}
+    if born.strftime("%m%d") != "0229":  # whether it exists depends on the century
+        found = resolve(f"{born:%m/%d/%y}", "date", language="en-US", **options)
+        assert found.value == born.isoformat()
+
+
+DAYS = st.dates(date(2025, 1, 1), date(2029, 12, 31)).flatmap(
+    lambda day: st.sampled_from([f"{day:%A}", f"{day:%B} {day.day}", day.isoformat()])
+)
+
+
+@given(DAYS, DAYS, st.sampled_from(["past", "future"]))
+def test_a_range_of_days_never_runs_backwards(first, last, tense):
+    found = resolve(f"from {first} to {last}", "date", "2027-01-12", tense=tense, ranges=True)
+    if found is None:
+        assert first > last and first[0] == last[0] == "2"
+    else:
+        assert found.from_ <= found.to
+
+
 @given(st.text("0123456789", min_size=1, max_size=20))
 def test_digits(digits):
     for text in (digits, " ".join(digits), " ".join(num2words(int(d)) for d in digits)):
@@ -107,3 +133,8 @@ def test_any_words_give_matches_in_bounds_that_resolve_without_error(texts, now)
             assert 0 <= match.start < match.end <= len(words)
             resolved = match.resolve(now)
             assert resolved is None or resolved.value not in resolved.others
+    asked = FINDERS[0].find(words, frozenset(["date", "past_date", "duration", "digits"]))
+    for kind in ("date", "time", "money", "duration"):
+        for match in (*asked, *find_ranges(words, asked, kind, FINDERS[0], "en")):
+            assert 0 <= match.start < match.end <= len(words)
+            match.resolve(now, Conventions(past=True, unit="day"))

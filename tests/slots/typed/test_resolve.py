@@ -37,6 +37,12 @@ CASES = {
         "one oh five": "105",
         "about four": "4",
         "٣٤": "34",
+        "three million and a half": "3500000",
+        "three quarter million": "750000",
+        "200 thousands": "200000",
+        "1 1/2": "1.5",
+        "a few hundred": None,
+        "a third of a million": None,
         "0733": None,
         "four tables": None,
         "9" * 5000: None,
@@ -54,6 +60,17 @@ CASES = {
         "$1.5 million": "1500000 USD",
         "$50 Canadian": "50 CAD",
         "1.200,50 €": "1200.5 EUR",
+        "$50 CAD": "50 CAD",
+        "CAD $50": "50 CAD",
+        "A$50": "50 AUD",
+        "HK $ 100": "100 HKD",
+        "¥500 CNY": "500 CNY",
+        "300 chinese yuan": "300 CNY",
+        "€1.200": "1200 EUR 1.2",
+        "$3 500": "3500 USD",
+        "seventy seventy two dollars": "72 USD 7072",
+        "forty fifty dollars": None,
+        "$20-$40": None,
         "50p": "0.5 GBP",
         "a tenner": "10 GBP",
         "five grand": "5000",
@@ -74,7 +91,10 @@ CASES = {
         "a day and a half": "P1DT12H",
         "1.5 years": "P18M",
         "one second": "PT1S",
+        "1 1/2 hours": "PT90M",
+        "two minutes thirty": "PT150S",
         "a few days": None,
+        "three business days": None,
     },
     "time": {
         "quarter to four": "15:45 03:45",
@@ -129,6 +149,14 @@ CASES = {
         "the end of next month": "2027-02-28",
         "next week": "2027-01-18 2027-01-24",
         "last April": "2026-04-01 2026-04-30",
+        "next January": "2028-01-01 2028-01-31",
+        "coming Tuesday": "2027-01-19 2027-01-12",
+        "24 of this month": "2027-01-24",
+        "the last week of this month": "2027-01-25 2027-01-31",
+        "two Fridays ago": "2027-01-01",
+        "Monday 25": "2027-01-25",
+        "three days after Easter": None,
+        "early March": None,
         "February 30th": None,
         "Feb 29 2027": None,
         "the 30th of next month": None,
@@ -149,6 +177,74 @@ CASES = {
 @pytest.mark.parametrize("kind", CASES)
 def test_words_resolve_to_their_value_unit_and_other_readings(kind):
     assert {text: readings(text, kind) for text in CASES[kind]} == CASES[kind]
+
+
+@pytest.mark.parametrize(
+    ("language", "kind", "text", "expected"),
+    [
+        ("en-US", "date", "03/09/1966", "1966-03-09"),
+        ("en-GB", "date", "03/09/1966", "1966-09-03"),
+        ("en-US", "date", "25/12/1966", "1966-12-25"),
+        ("de", "date", "3.9.1966", "1966-09-03"),
+        ("en-CA", "money", "$5", "5 CAD"),
+        ("en-AU", "money", "five bucks", "5 AUD"),
+        ("en-AU", "money", "five US dollars", "5 USD"),
+        ("en-IE", "money", "fifty cents", "0.5 EUR"),
+        ("es-MX", "money", "$5", "5 MXN"),
+    ],
+)
+def test_a_region_settles_the_order_of_a_date_and_the_currency(language, kind, text, expected):
+    assert readings(text, kind, language=language) == expected
+
+
+def test_a_date_in_the_past_tense_is_the_last_that_fits():
+    expected = {
+        "november second thirty eight": "1938-11-02",
+        "march third oh five": "2005-03-03",
+        "june twenty eighty two": "1982-06-20",
+        "seven four eighty two": "1982-07-04",
+        "oh seven oh four one nine eight two": "1982-07-04",
+        "1/12/27": "2027-01-12",
+        "1/13/27": "1927-01-13",
+        "the 18th of December": "2026-12-18",
+        "the 12th": "2027-01-12",
+        "Sunday": "2027-01-10",
+        "the weekend": "2027-01-09 2027-01-10",
+        "next Christmas": "2027-12-25",
+        "tomorrow": "2027-01-13",
+    }
+    found = {text: readings(text, "date", language="en-US", tense="past") for text in expected}
+    assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "ends"),
+    [
+        ("time", "after three", ("15:00", None)),
+        ("time", "no later than noon", (None, "12:00")),
+        ("time", "between two and four", ("14:00", "16:00")),
+        ("time", "from 9 to 8", ("09:00", "20:00")),
+        ("time", "from 10 pm to 2 am", ("22:00", "02:00")),
+        ("time", "5-6pm", ("17:00", "18:00")),
+        ("time", "at three", ("15:00", "15:00")),
+        ("time", "from 5 pm to 3 pm", None),
+        ("date", "from January 5 to January 20", ("2028-01-05", "2028-01-20")),
+        ("date", "from January 5 to January 20 2027", ("2027-01-05", "2027-01-20")),
+        ("date", "Monday to Friday", ("2027-01-18", "2027-01-22")),
+        ("date", "the 10th until the 20th", ("2027-02-10", "2027-02-20")),
+        ("date", "next week", ("2027-01-18", "2027-01-24")),
+        ("date", "from 2027-05-03 to 2027-04-01", None),
+        ("money", "up to $40", (None, 40)),
+        ("money", "$20-$40", (20, 40)),
+        ("money", "between two and three hundred dollars", (200, 300)),
+        ("number", "five or more", (5, None)),
+        ("duration", "two to three hours", ("PT2H", "PT3H")),
+    ],
+)
+def test_a_range_has_its_two_ends(kind, text, ends):
+    found = resolve(text, kind, TUESDAY, ranges=True)
+    assert (found and (found.from_, found.to)) == ends
+    assert not found or found.value == next(end for end in ends if end is not None)
 
 
 def test_a_value_has_its_type():

@@ -4,7 +4,6 @@ A part of a value is worse than none: "every other Friday" is not one Friday. So
 leaves such words out is refused, unless the bot's own examples leave out words of the same kind.
 """
 
-from collections.abc import Container
 from itertools import chain
 from operator import attrgetter
 
@@ -29,7 +28,6 @@ def account(
     best: Sentence,
     turn: Turn,
     answer: Answer,
-    known_words: Container[str] = (),
 ) -> Scores:
     """`scores`, with its values settled against each other, and any refusal with its words."""
     act = answer.frame.act
