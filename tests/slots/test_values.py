@@ -25,7 +25,8 @@ I need to make a payment,pay
 book a room on [Friday](date) at [3 pm](time) for [four](people) people,book
 reserve a room [tomorrow](date) at [ten thirty](time),book
 book a room for [two](people) at [noon](time),book
-I need a room on [June 12th](date) for [three](nights) nights,book
+I need a bed on [June 12th](date) for [three](nights) nights,lodge
+find a bed for [two](nights) nights,lodge
 keep a room for me on [Monday](date) for [two days](stay),book
 reserve it for [five days](stay),book
 show my trips from [March 3](first) to [March 9](last),report
@@ -121,7 +122,7 @@ def test_a_number_is_not_given_to_a_slot_for_want_of_another(desk, text):
     [
         ("show my trips after April 9", {"first": "2027-04-09"}),
         ("set the lamp to 3500 K", {"kelvin": 3500}),
-        ("book a room for six nights", {"nights": 6}),
+        ("find a bed for six nights", {"nights": 6}),
         ("switch off the lights in the house", {}),
         ("book a room tonight at 1 am", {"date": "2027-01-13", "time": "01:00"}),
         ("book a room tonight at 11 pm", {"date": "2027-01-12", "time": "23:00"}),

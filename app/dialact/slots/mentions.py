@@ -18,6 +18,7 @@ from dialact.slots.typed import PatternFinder, TypedFinder, TypedMatch, parse_ty
 from dialact.slots.typed.conventions import Conventions
 from dialact.slots.typed.finder import PAST_DATE, UNASKED, Asked, Unreadable
 from dialact.slots.typed.language import load_language
+from dialact.slots.typed.meanings.days import Shifted, Weekday
 from dialact.slots.typed.meanings.times import FromNow
 from dialact.slots.typed.ranges import find_ranges
 from dialact.slots.usage import NO_USAGE, SlotUsage, Usage
@@ -137,6 +138,10 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return {(each.slot, each.value) for each in self.values if each.slot in self.type_of}
 
     @cached_property
+    def _takes_dates_and_times(self) -> bool:
+        return {"date", "time"} <= set(self.kinds.values())
+
+    @cached_property
     def _ranged_types(self) -> set[str]:
         return {str(self.kinds[slot]) for slot, key in self.type_of.items() if key.endswith(RANGE)}
 
@@ -224,13 +229,9 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         if self._lists_digits:
             for start, end, listing in self._listed_in_digits(words, matches):
                 mentions.setdefault((start, end), Mention(listing.values, {}, listing.exact))
-        for match in matches:
+        for match in _dates_apart_from_times(matches) if self._takes_dates_and_times else matches:
             mention = mentions.setdefault((match.start, match.end), Mention({}, {}))
             mention.typed[match.type] = match
-            # "In 30 minutes" is a time. It is a date only to a bot that takes no times.
-            soon = isinstance(match.meaning, FromNow) and match.meaning.seconds
-            if soon and "time" in self.kinds.values():
-                mention.typed.pop("date", None)
 
     def _listed_in_digits(
         self, words: Words, matches: list[TypedMatch]
@@ -311,6 +312,25 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         said = said or join_words(self._without_suffix(sentence, start, end, slot) or words)
         meant = str(resolved.value)
         return meant if (slot, meant) in self._typed_values else said, resolved
+
+
+def _dates_apart_from_times(matches: list[TypedMatch]) -> Iterator[TypedMatch]:
+    """With a slot for each, "in 30 minutes" is only a time, and "tonight at 8" is two values."""
+    days = [m for m in matches if m.type == "date" and isinstance(m.meaning, Shifted | Weekday)]
+    starts, ends = {day.start: day.end for day in days}, {day.end: day.start for day in days}
+    soon = {
+        (m.start, m.end) for m in matches if isinstance(m.meaning, FromNow) and m.meaning.seconds
+    }
+    for match in matches:
+        if match.type == "time" and not isinstance(match.meaning, FromNow):
+            if (
+                starts.get(match.start, match.end) < match.end
+                or ends.get(match.end, 0) > match.start
+            ):
+                continue
+        elif match.type == "date" and (match.start, match.end) in soon:
+            continue
+        yield match
 
 
 def _add_matches(mentions: Mentions, matches: list[TypedMatch], key: str) -> None:

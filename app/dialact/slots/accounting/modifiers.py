@@ -9,12 +9,14 @@ from dialact.slots.typed.language import read_table
 from dialact.slots.typed.phrases import Phrases
 from dialact.slots.typed.ranges import range_words
 
-HARMLESS = "harmless"
+HARMLESS, RECURRENCE = "harmless", "recurrence"
 
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     links: frozenset[str] = frozenset()
     joiners: frozenset[str] = frozenset()
+    alternatives: frozenset[str] = frozenset()
+    clock_leads: frozenset[str] = frozenset()
     idle: frozenset[str] = frozenset()
     counting: frozenset[str] = frozenset()
     scheduling: frozenset[str] = frozenset()
@@ -42,6 +44,8 @@ class Modifiers:
         ranges = {str(kind): range_words(language, kind) for kind in VALUE_TYPES}
         self.before = {k: _of_type(k, r.bounds_before, table.before) for k, r in ranges.items()}
         self.after = {k: _of_type(k, r.bounds_after, table.after) for k, r in ranges.items()}
+        sides = (*self.before.values(), *self.after.values())
+        self.vocabulary = frozenset(word for phrases in sides for word in phrases.words())
 
 
 modifiers_of = cache(Modifiers)

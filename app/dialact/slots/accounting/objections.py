@@ -5,15 +5,15 @@ from itertools import pairwise
 
 from dialact.acts import DENY, INFORM
 from dialact.features.phrasing import class_of
-from dialact.slots.accounting.modifiers import HARMLESS, modifiers_of
+from dialact.slots.accounting.modifiers import HARMLESS, RECURRENCE, modifiers_of
 from dialact.slots.accounting.reading import Objection, Reading, Value
 from dialact.slots.mentions import Slots
 from dialact.slots.typed import TypedMatch
 from dialact.slots.typed.meanings.times import FromNow
 from dialact.slots.typed.ranges import LOWER, UPPER
 
-_UNITS = ("unit", "currency", "cent")  # classes of the grammar's words
-_UNCOUNTED = ("part", "now", "person", "stretch")  # those that make no value by themselves
+_UNITS = ("unit", "stretch", "currency", "cent")  # classes of the grammar's words
+_UNCOUNTED = ("part", "now", "person")  # those that make no value by themselves
 _AMOUNTS = ("number", "money", "duration")
 _LONGEST_UNLISTED = 3  # words
 _LONGEST_AMOUNT = 10  # words
@@ -35,6 +35,10 @@ def objections(reading: Reading, slots: Slots) -> Iterator[Objection]:
         for value in typed:
             if value.slot.lower() not in reading.prompted:
                 yield from _misplaced(value, reading, slots)
+    if typed:
+        yield from _recurrence(reading, slots)
+    if len(typed) > 1:
+        yield from _split_apart(typed, reading, slots)
     if len(values) > 1:
         yield from _doubled(reading, slots)
     if reading.act in slots.leads:
@@ -53,7 +57,7 @@ def _modifier_before(value: Value, reading: Reading, slots: Slots) -> Iterator[O
     found = table.before[kind].before(words, start)
     if not found and start and words[start - 1] in table.words.links:
         found = table.before[kind].before(words, start - 1)
-    if found and found[0] != HARMLESS and not reading.value_at(found[1]):
+    if found and found[0] != HARMLESS and not _is_a_value(found[1], reading, slots):
         bounds_another = found[0] in (LOWER, UPPER, "range") and _has_partner(value, reading)
         if not bounds_another:
             yield Objection(f"{slot}: {found[0]}", slot, found[1], end)
@@ -64,7 +68,7 @@ def _modifier_after(value: Value, reading: Reading, slots: Slots) -> Iterator[Ob
     assert value.match
     words, slot, start, end = reading.sentence.words, value.slot, value.start, value.end
     table, kind = modifiers_of(slots.language), value.match.type
-    if end == len(words) or reading.value_at(end):
+    if end == len(words) or _is_a_value(end, reading, slots):
         return
     following, found = words[end], table.after[kind].after(words, end)
     if not found and kind in _AMOUNTS and slots.typed.word_class(following) in _UNITS:
@@ -77,6 +81,26 @@ def _modifier_after(value: Value, reading: Reading, slots: Slots) -> Iterator[Ob
         unit = following.removesuffix("s") if found[0] == "unit" else found[0]
         if unit not in slot.lower():  # "two nights" is just what the slot `nights` takes
             yield Objection(f"{slot}: {unit}", slot, start, found[1])
+
+
+def _recurrence(reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """A turn that ends as "and repeat it monthly" does, however far its values are."""
+    words = reading.sentence.words
+    found = modifiers_of(slots.language).before["date"].before(words, len(words))
+    if found and found[0] == RECURRENCE and not reading.value_at(len(words) - 1):
+        slot = next(value.slot for value in reversed(reading.values) if value.match)
+        yield Objection(f"{slot}: {RECURRENCE}", slot, found[1], len(words))
+
+
+def _is_a_value(place: int, reading: Reading, slots: Slots) -> bool:
+    """Whether a word that looks like a modifier is a value, as "Max" is in "pay Max $20".
+
+    Any words can pass for free text, so those of a longer or a second text are not taken on trust.
+    """
+    value = reading.value_at(place)
+    if value is None or slots.kinds[value.slot] != "text":
+        return value is not None
+    return value.end - value.start == sum(v.slot == value.slot for v in reading.values) == 1
 
 
 def _has_partner(value: Value, reading: Reading) -> bool:
@@ -145,11 +169,10 @@ def _counts(reading: Reading, slots: Slots, place: int) -> bool:
     """Whether a number or word of time means what it says: the "one" of "that one" does not."""
     words, table = reading.sentence.words, modifiers_of(slots.language).words
     word, before = words[place], words[place - 1] if place else ""
-    if slots.typed.word_class(word) == "person":
-        return any(start < place < end for start, end, _ in reading.sentence.unreadable)
-    if word in table.idle:
-        return word == "one" and before in table.counting
-    return slots.typed.word_class(word) not in _UNCOUNTED
+    if word in table.idle or slots.typed.word_class(word) in _UNCOUNTED:
+        within = (start <= place < end for start, end, _ in reading.sentence.unreadable)
+        return (word == "one" and before in table.counting) or any(within)
+    return True
 
 
 def _counts_things(end: int, reading: Reading, slots: Slots) -> bool:
@@ -181,9 +204,27 @@ def _misplaced(value: Value, reading: Reading, slots: Slots) -> Iterator[Objecti
     if kind == "digits" and 2 * len(value.match.key) < slots.usage_of(slot).fewest_digits:
         yield Objection(f"{slot}: few digits", slot, value.start, value.end)
     mention = reading.sentence.mentions.get((value.start, value.end))
+    if kind == "number" and mention and "time" in mention.typed and "time" in slots.kinds.values():
+        before = reading.sentence.words[max(value.start - 1, 0) : value.start]
+        if not modifiers_of(slots.language).words.clock_leads.isdisjoint(before):
+            yield Objection(f"{slot}: time", slot, value.start - 1, value.end)  # "at 2"
     is_bare = kind == "money" and mention and "number" in mention.typed
     if is_bare and _counts_things(value.end, reading, slots) and not reading.value_at(value.end):
         yield Objection(f"{slot}: count", slot, value.start, value.end + 1)
+
+
+def _split_apart(typed: list[Value], reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """A bare number that belongs with the value beside it, but got a slot of another type."""
+    words, mentions = reading.sentence.words, reading.sentence.mentions
+    links = modifiers_of(slots.language).words.alternatives
+    for first, last in pairwise(typed):
+        is_linked = last.start == first.end + 1 and words[first.end] in links
+        if is_linked and slots.kinds[first.slot] != slots.kinds[last.slot]:  # "at 5 or 6"
+            for value in first, last:
+                if "number" in mentions[value.start, value.end].typed:
+                    yield Objection(
+                        f"{value.slot}: half a range", value.slot, first.start, last.end
+                    )
 
 
 def _doubled(reading: Reading, slots: Slots) -> Iterator[Objection]:
@@ -198,7 +239,9 @@ def _doubled(reading: Reading, slots: Slots) -> Iterator[Objection]:
         if len({value.resolved or value.item.value for value in values}) > 1 and act != DENY:
             # Only the last two need a word between them: "Ana, Lee and Mike".
             first, last = list(pairwise(values))[-1]
-            if joiners and joiners.isdisjoint(words[first.end : last.start]):
+            between = words[first.end : last.start]
+            is_sum = slots.kinds[slot] == "number" and len(between) > 1  # "2 adults and 3 children"
+            if joiners and (is_sum or joiners.isdisjoint(between)):
                 yield Objection(f"{slot}: two values", slot, values[0].start, last.end)
 
 

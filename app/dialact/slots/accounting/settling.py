@@ -10,7 +10,7 @@ from dialact.result import Resolved, ResolvedRange
 from dialact.slots.accounting.modifiers import modifiers_of
 from dialact.slots.accounting.reading import Objection, Reading, Value
 from dialact.slots.mentions import Slots
-from dialact.slots.typed.meanings.days import Calendar, Either
+from dialact.slots.typed.meanings.days import Calendar, Day, Either
 from dialact.slots.typed.meanings.ranges import Range, in_order
 from dialact.slots.typed.ranges import range_words
 
@@ -27,15 +27,16 @@ def settle(reading: Reading, slots: Slots, now: datetime | None) -> list[Objecti
     if len(days) == len(times) == 1:
         _pass_midnight(days[0], times[0], reading, slots, now or datetime.now())
     for value in days:
-        if slots.usage_of(value.slot).needs_year and _lacks_year(value):
+        if slots.usage_of(value.slot).needs_year and _is_partial(value):
             found.append(Objection(f"{value.slot}: no year", value.slot, value.start, value.end))
     return found
 
 
-def _lacks_year(value: Value) -> bool:
+def _is_partial(value: Value) -> bool:
+    """A year or month alone is no more of a birth date than a day alone."""
     day = value.match and value.match.meaning
     day = day.first if isinstance(day, Either) else day
-    return isinstance(day, Calendar) and (day.recurs or day.is_period)
+    return isinstance(day, Day) and (day.is_period or (isinstance(day, Calendar) and day.recurs))
 
 
 def _place_in_day(time: Value, reading: Reading, slots: Slots) -> None:

@@ -12,6 +12,7 @@ _FIGURES = re.compile(r"[0-9]{1,2}/[0-9]{1,4}|[0-9]{1,4}([./-])[0-9]{1,2}\1[0-9]
 _RANGE = re.compile(r"[0-9]{1,4}(?::[0-9]{2})?-[0-9]{1,4}(?::[0-9]{2})?")
 _DOTTED_PAIR = re.compile(r"[0-3]?[0-9]\.(?:0[1-9]|1[0-2])")
 _DOTTED_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_COMMA_DECIMAL = re.compile(r"[0-9]+,[0-9]{1,2}")
 _FRACTION = re.compile(r"1/[2348]|2/3|3/4")
 # Indian English groups by twos above the thousands: "1,20,000".
 _GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,])(?:[0-9]{2,3}\2)*[0-9]{3})(?:(?!\2)[.,]([0-9]+))?")
@@ -68,6 +69,8 @@ def written_symbols(text: str, language: Language) -> Iterator[tuple[str, object
         yield "written_clock", f"{clock[1]}{clock[2] or clock[3]}"
     if _FIGURES.fullmatch(text):
         yield "figures", tuple(re.split("[./-]", text))
+    if _COMMA_DECIMAL.fullmatch(text):
+        yield "comma_decimal", Amount(tidy(float(text.replace(",", "."))))
     if _DOTTED_PAIR.fullmatch(text):
         yield "dotted_pair", tuple(text.split("."))
     if _RANGE.fullmatch(text):
