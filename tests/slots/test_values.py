@@ -111,6 +111,9 @@ def test_a_refusal_names_the_words_and_their_slot(desk, text, slot, words):
         "send Orla two $300 payments",
         "book a room tomorrow from 5 to 6 pm",
         "pay Orla $30 in three business days",
+        "book a room tomorrow 9am-5pm",
+        "book a room for 2 adults and 3 children",
+        "keep a room for two to three days",
     ],
 )
 def test_a_number_is_not_given_to_a_slot_for_want_of_another(desk, text):
@@ -208,7 +211,8 @@ def test_a_callers_value_is_found_in_a_rival_hypothesis(desk):
         "turn off the lights in the games room": 0.45,
     }
     nbest = [{"text": text, "prob": prob} for text, prob in heard.items()]
-    assert values(desk.classify(nbest=nbest, context={"values": OWN})) == {"room": "games room"}
+    parses = desk.classify(nbest=nbest, context={"values": OWN}).parses
+    assert max(parses, key=lambda parse: parse.prob).semantics == 'off(room="games room")'
 
 
 def test_values_for_an_unknown_slot_or_too_many_are_refused(desk):

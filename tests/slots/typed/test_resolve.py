@@ -225,6 +225,7 @@ def test_a_date_in_the_past_tense_is_the_last_that_fits():
         ("time", "between two and four", ("14:00", "16:00")),
         ("time", "from 9 to 8", ("09:00", "20:00")),
         ("time", "from 10 pm to 2 am", ("22:00", "02:00")),
+        ("time", "9am-5pm", ("09:00", "17:00")),
         ("time", "5-6pm", ("17:00", "18:00")),
         ("time", "at three", ("15:00", "15:00")),
         ("time", "from 5 pm to 3 pm", None),

@@ -14,7 +14,7 @@ from dialact.slots.typed.phrases import Phrases
 
 LOWER, UPPER = "lower bound", "upper bound"
 _END = rf"{CURRENCY}?\d{{1,4}}(?:[:.,]\d+)?"
-_HYPHENATED = re.compile(rf"({_END})-({_END}[a-z]*)")
+_HYPHENATED = re.compile(rf"({_END}[a-z]*)-({_END}[a-z]*)")
 
 
 def family(kind: str) -> str:
