@@ -108,11 +108,12 @@ def test_a_refusal_names_the_words_and_their_slot(desk, text, slot, words):
 @pytest.mark.parametrize(
     "text",
     [
-        "send Orla two $300 payments",
         "book a room tomorrow from 5 to 6 pm",
         "pay Orla $30 in three business days",
         "book a room tomorrow 9am-5pm",
         "book a room for 2 adults and 3 children",
+        "book a room from Monday to Friday",
+        "send Orla $20 less $5",
         "keep a room for two to three days",
     ],
 )

@@ -4,6 +4,7 @@ from functools import cache
 
 import msgspec
 
+from dialact.input.tokens import Words
 from dialact.slots.kinds import VALUE_TYPES
 from dialact.slots.typed.language import read_table
 from dialact.slots.typed.phrases import Phrases
@@ -40,12 +41,24 @@ class Modifiers:
     """A language without a table has no modifiers."""
 
     def __init__(self, language: str) -> None:
+        self._language = language
         self.words = table = msgspec.convert(read_table("modifiers").get(language, {}), _Table)
         ranges = {str(kind): range_words(language, kind) for kind in VALUE_TYPES}
         self.before = {k: _of_type(k, r.bounds_before, table.before) for k, r in ranges.items()}
         self.after = {k: _of_type(k, r.bounds_after, table.after) for k, r in ranges.items()}
         sides = (*self.before.values(), *self.after.values())
         self.vocabulary = frozenset(word for phrases in sides for word in phrases.words())
+
+    def are_one_value(
+        self, words: Words, first: tuple[int, int], second: tuple[int, int], kind: str
+    ) -> bool:
+        """Whether two values of a type belong together: "5 to 6 pm", "$20 less $5"."""
+        if kind not in self.before:
+            return False
+        around = range_words(self._language, kind).around(words, *first)
+        modifier = self.before[kind].before(words, second[0])
+        is_modified = modifier and modifier[0] != HARMLESS and modifier[1] == first[1]
+        return bool(is_modified or (around and 0 <= second[0] - around[1] <= 1))
 
 
 modifiers_of = cache(Modifiers)

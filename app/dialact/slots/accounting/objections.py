@@ -39,10 +39,10 @@ def objections(reading: Reading, slots: Slots) -> Iterator[Objection]:
         yield from _recurrence(reading, slots)
     if len(typed) > 1:
         yield from _split_apart(typed, reading, slots)
-    if len(values) > 1:
-        yield from _doubled(reading, slots)
     if reading.act in slots.leads:
         yield from _unlisted(reading, slots)
+    if len(values) > 1:
+        yield from _doubled(reading, slots)
 
 
 def _is_function_word(word: str) -> bool:
@@ -93,7 +93,7 @@ def _recurrence(reading: Reading, slots: Slots) -> Iterator[Objection]:
 
 
 def _is_a_value(place: int, reading: Reading, slots: Slots) -> bool:
-    """Whether a word that looks like a modifier is a value, as "Max" is in "pay Max $20".
+    """Whether a word that could be something else is a value, as "Max" is in "pay Max $20".
 
     Any words can pass for free text, so those of a longer or a second text are not taken on trust.
     """
@@ -268,7 +268,7 @@ def _unlisted(reading: Reading, slots: Slots) -> Iterator[Objection]:
 
 def _is_unknown(place: int, reading: Reading, slots: Slots) -> bool:
     word = reading.sentence.words[place]
-    if word in reading.known_words or _is_function_word(word) or reading.value_at(place):
+    if word in reading.known_words or _is_function_word(word) or _is_a_value(place, reading, slots):
         return False
     closers = modifiers_of(slots.language).words.closers
     return not (slots.typed.is_trigger(word) or word in slots.lexicon.words or word in closers)
