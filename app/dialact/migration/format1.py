@@ -40,7 +40,7 @@ def _mention_scorer(old: Manifest, known_words: Sequence[str], read_array: Array
     part_names = [*(role.name for role in roles), *map(str, fixed), *inventory["acts"]]
     shapes = [(act, *items) for *items, act in inventory["shapes"]]
     values = [(slot, value, _phrases(value, *synonyms)) for slot, value, synonyms in old["values"]]
-    phrases = [phrase.split() for _, _, ways in values for phrase in ways]
+    phrases = dict.fromkeys(tuple(way.split()) for _, _, ways in values for way in ways)
     kinds = {slot: "list" for slot, _, _ in values}
     scorer = {
         "kind": "mentions",
@@ -74,7 +74,7 @@ def _mention_scorer(old: Manifest, known_words: Sequence[str], read_array: Array
         held = dict.fromkeys(part for shape in shapes for part in shape if part < len(roles))
         table = read_table(old["value_weights"], read_array)
         weights = ValueWeights(table, {roles[part]: part for part in held})
-        scorer["spans"] = weights.span_weights(max(map(len, phrases), default=1))
+        scorer["spans"] = weights.span_weights(phrases)
         scorer["hearing"] = weights.pooling_table(list(kinds))
     return scorer
 

@@ -8,12 +8,14 @@ slot's commonest role.
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 
 from dialact.features.span_words import CHANNELS, Feature
+from dialact.input.tokens import Words
 from dialact.migration.manifest import Manifest
 from dialact.migration.tables import stored_table, weighted_features
 from dialact.scorers.base import Floats
@@ -59,8 +61,27 @@ class ValueWeights:
     def _of(self, *path: str) -> Floats:
         return self._weights.get(path, np.zeros(len(self._roles)))
 
-    def span_weights(self, longest_phrase: int) -> Manifest:
-        roles, longest = self._roles, min(longest_phrase, LONGEST_SPAN)
+    def _pairs_inside_values(self, phrases: Collection[Words]) -> Iterator[tuple[str, Words]]:
+        """For each listed phrase within a longer one, a channel and a pair of words that show it.
+
+        Format 1 read only the longest: "north american" held no area. But a pair with a common
+        neighbour, such as "chinese food" of a restaurant's name, also occurs outside that name.
+        """
+        for phrase in phrases:
+            for start, end in combinations(range(min(len(phrase), LONGEST_SPAN) + 1), 2):
+                if phrase[start:end] not in phrases:
+                    continue
+                before, after = phrase[max(start - 1, 0) : start + 1], phrase[end - 1 : end + 1]
+                if len(after) == 2 and (after == phrase or self._is_rare("before", after[1])):
+                    yield "just after", after
+                elif len(before) == 2 and (before == phrase or self._is_rare("after", before[0])):
+                    yield "first", before
+
+    def _is_rare(self, side: str, word: str) -> bool:
+        return ("value_neighbour", side, word) not in self._weights
+
+    def span_weights(self, phrases: Collection[Words]) -> Manifest:
+        roles, longest = self._roles, min(max(map(len, phrases), default=1), LONGEST_SPAN)
         # Each role's own column comes first. The columns that roles share stay empty.
         columns = len(sharing(roles))
         of_spans = {
@@ -79,6 +100,8 @@ class ValueWeights:
                 side, word = tokens
                 channel = CHANNELS.index(_NEIGHBOUR_CHANNELS[side])
                 by_channel[masks.get(word, ("word", word))][channel, : len(roles)] = row
+        for where, pair in self._pairs_inside_values(phrases):
+            by_channel["pair", " ".join(pair)][CHANNELS.index(where), : len(roles)] = _UNLISTED
         of_words = {path: rows.ravel() for path, rows in by_channel.items()}
         return {
             "roles": roles,
