@@ -7,74 +7,107 @@ it still reads a turn whole, unless the turn has a word that may rule a value ou
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
+import msgspec
+import numpy as np
 from msgspec.structs import replace
 
+from dialact.acts import DENY
 from dialact.features.edges import END
+from dialact.features.vocabulary import ROOT, Vocabulary
+from dialact.input.tokens import Words
 from dialact.migration.manifest import ArrayReader, Manifest
 from dialact.migration.tables import read_table
-from dialact.scorers.weights import WeightTable
+from dialact.slots.readings import Frame
 from dialact.speech import Speech
-from dialact.speech.cues import FIRST, LAST, Cues
+from dialact.speech.cues import FIRST, Cues
 from dialact.speech.shipped import load_speech
 
-# One word of each phrase after which release 0.2.0 refused a value, such as "rather than".
-_RULING_OUT = frozenset(
-    "not never dont cant except without neither nor instead than apart but".split()  # noqa: SIM905
-)
 _WORD_SETS = ("best_words", "nbest_words", "bounded_words", "sure_words")
+_NOISE = 0.95  # the share of weights that are too weak, in a model of N-best lists
 
 
 def speech_for(
-    manifest: Manifest, phrases: Sequence[str] | None, read_array: ArrayReader
+    manifest: Manifest, negators: Sequence[str] | None, read_array: ArrayReader
 ) -> Speech:
-    """`phrases` are the model's own negators: all but those that it had before wanted values."""
-    words = _RULING_OUT if phrases is None else _RULING_OUT.intersection(" ".join(phrases).split())
-    taught = defaultdict(set)
-    scorer = manifest["scorer"]
-    if stored := scorer["framer"].get("weights"):
-        distilled = bool(manifest.get("provenance", {}).get("teacher"))
-        pairs = _weighted_pairs(read_table(stored, read_array), _column_acts(scorer), words)
-        for pair, act, changes_act in pairs:
-            # A teacher's sentences give "dont book" a weight for `book` too, and so may an example
-            # of "I don't want Monday, book Friday". Neither must let a negated request through.
-            if changes_act or not (distilled or pair in (phrases or ())):
-                taught[act].add(pair)
+    """`negators` are format 2's phrases, less those that the model had before wanted values."""
     shipped = load_speech("en")
+    # "No" is left to the model, since the speech would take it for a reply, and drop it.
+    words = shipped.negation.cue_words() - {"no"}
+    if negators is not None:
+        words = words.intersection(" ".join(negators).split())
     return replace(
         shipped,
         fluency=replace(shipped.fluency, fillers=frozenset()),
         cues=Cues({name: 1.0 for word in sorted(words) for name in (word, FIRST + word)}),
-        negators=shipped.negators - (_RULING_OUT - words),
-        taught={act: frozenset(pairs) for act, pairs in taught.items()},
+        taught=_taught(manifest, words, negators or (), read_array),
         background_share=1.0,
     )
 
 
-def _column_acts(scorer: Manifest) -> list[str]:
-    """The act that each column of the framer's weights speaks for."""
-    framer, acts = scorer["framer"], [frame["act"] for frame in scorer["frames"]]
+def _taught(
+    manifest: Manifest, cues: Collection[str], negators: Collection[str], read_array: ArrayReader
+) -> dict[str, frozenset[str]]:
+    """By act, the contexts of cues that the model's weights show it was trained on."""
+    scorer = manifest["scorer"]
+    if "weights" not in scorer["framer"]:  # a combination of models
+        return {}
+    table, acts = read_table(scorer["framer"]["weights"], read_array), _column_acts(scorer)
+    nodes = _short_phrases(table.vocabulary)
+    following = defaultdict(list)
+    for first, *second in nodes:
+        following[first] += second
+    # Among the rivals of N-best lists nearly any pair has occurred, so only strong weights count.
+    noisy = "nbest_words" in scorer["framer"]["features"]["sets"] and len(table.values)
+    least = np.quantile(np.abs(table.values), _NOISE) if noisy else 0.0
+
+    def act_of(*words: str) -> str | None:
+        weights = table.rows(nodes.get(words, [])).sum(axis=0)[: len(acts)]
+        return acts[weights.argmax()] if weights.max() > least else None
+
+    distilled = bool(manifest.get("provenance", {}).get("teacher"))
+    taught = defaultdict(set)
+    for cue in cues:
+        for second in following[cue]:
+            act, pair = act_of(cue, second), f"{cue} {second}"
+            # A teacher's sentences give "dont book" a weight for `book` too, and so may an example
+            # of "I don't want Monday, book Friday". Then the cue must be what changes the act.
+            if act and not ((distilled or pair in negators) and act_of(second) in (act, None)):
+                taught[act].update(_contexts(pair, following[second], following["to"]))
+    return {act: frozenset(contexts) for act, contexts in taught.items()}
+
+
+def _contexts(pair: str, thirds: Sequence[str], infinitives: Sequence[str]) -> Iterator[str]:
+    """Contexts are longer than many models' n-grams, so they are chained from pairs."""
+    yield pair
+    for third in thirds:
+        yield f"{pair} {third}"
+        if third == "to":
+            yield from (f"{pair} to {verb}" for verb in infinitives)
+
+
+def _short_phrases(vocabulary: Vocabulary) -> dict[Words, list[int]]:
+    """The nodes of each word and each pair of words, in all the feature sets that count them."""
+    phrases: dict[int, Words] = {}
+    nodes = defaultdict(list)
+    for node, (parent, token) in enumerate(zip(vocabulary.parents, vocabulary.tokens, strict=True)):
+        if parent == ROOT and token in _WORD_SETS:
+            phrases[node] = ()
+        elif parent in phrases and len(phrases[parent]) < 2 and token != END:
+            phrases[node] = (*phrases[parent], token)
+            nodes[phrases[node]].append(node)
+    return nodes
+
+
+def _column_acts(scorer: Manifest) -> list[str | None]:
+    """The act that each column of the framer's weights speaks for, if any."""
+    framer, frames = scorer["framer"], msgspec.convert(scorer["frames"], list[Frame])
+    acts: list[str | None] = [frame.act for frame in frames]
+    if framer["kind"] == "neural":  # its hidden units come first
+        return [None] * (framer["weights"]["outputs"] - len(acts)) + acts
     if framer["kind"] != "frames":
         return acts
-    # A column is a part of many frames, of which the smallest says most about it.
-    frames = sorted(zip(framer["parts"], acts, strict=True), key=lambda frame: -len(frame[0]))
-    act_of = {part: act for parts, act in frames for part in parts}
-    return [act_of.get(part, acts[0]) for part in range(len(framer["part_names"]))]
-
-
-def _weighted_pairs(
-    table: WeightTable, acts: Sequence[str], first_words: Collection[str]
-) -> Iterator[tuple[str, str, bool]]:
-    """Each pair such as "dont care", its act, and whether its second word alone has another."""
-
-    def act_of(node: int) -> str | None:
-        weights = table.row(node)[: len(acts)]
-        return acts[weights.argmax()] if weights.max() > 0 else None
-
-    vocabulary = table.vocabulary
-    for node, parent in enumerate(vocabulary.parents):
-        if vocabulary.tokens[parent] in first_words:
-            name, *pair = vocabulary.path(node)
-            if name in _WORD_SETS and len(pair) == 2 and (act := act_of(node)):
-                alone = vocabulary.children[vocabulary.parents[parent]].get(pair[1])
-                changes_act = alone is not None and act_of(alone) != act
-                yield " ".join(pair).replace(END, LAST), act, changes_act
+    # A cue that speaks for a wanted value is noise, and must not let a negated value through.
+    act_of = {role.name: DENY for frame in frames for role in frame.holds or () if role.act == DENY}
+    act_of |= {str(item): item.act for frame in frames for item in frame.items}
+    act_of |= {frame.act: frame.act for frame in frames}
+    return [act_of.get(name) for name in framer["part_names"]]
