@@ -13,6 +13,7 @@ from dialact.acts import NULL
 from dialact.readings.excerpts import Excerpts, Stretch
 from dialact.result import ScoredItem
 from dialact.scorers import Scores
+from dialact.slots.accounting.modifiers import modifiers_of
 from dialact.speech.clauses import FUNCTIONS, REPLIES, Clause, Function
 
 if TYPE_CHECKING:
@@ -86,6 +87,8 @@ class ReadClause:
         assert speech
         rest = {words[position] for position in self._outside_values}
         rest -= speech.fluency.function_words | speech.negation.negators
+        if rest and (slots := self._reader.slots):  # "every other Friday" is no story
+            rest -= modifiers_of(slots.slot_lists.language).vocabulary
         return not rest and len(self._outside_values) < len(self.words)
 
     @cached_property

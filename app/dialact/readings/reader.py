@@ -81,7 +81,7 @@ class Reader:
         """Whether the whole turn's reading stands: it has no cue that the bot cannot explain."""
         if (whole.out_of_scope or 0) > 0:
             return False  # it may be a reply, or a value that nobody asked for
-        if whole.refusal and len(mentions(whole)) > 1:
+        if whole.problem and sum(i.slot == whole.problem.slot for i in mentions(whole)) > 1:
             return False  # one value may correct another
         words = turn.words
         if speech.cues.weigh(words) < 1:

@@ -15,6 +15,7 @@ from dialact.readings.requests import Part
 from dialact.result import Problem, ScoredItem, Verdict
 from dialact.scorers import Scorer, Scores
 from dialact.scorers.mentions import MentionScorer
+from dialact.slots.accounting.modifiers import modifiers_of
 
 _LATER, _JOINED = 1.5, -2.0
 
@@ -102,6 +103,10 @@ class ValueGatherer:
     def _are_joined(self, first: ScoredItem, second: ScoredItem) -> bool:
         before, after = self._excerpts.stretch(first), self._excerpts.stretch(second)
         assert before and after
+        if self._slots and first.resolved:
+            modifiers = modifiers_of(self._slots.language)
+            if modifiers.are_one_value(self._excerpts.words, before, after, first.resolved.type):
+                return True  # neither is a slip, and the reading is refused for having both
         joined = not {"and", "or"}.isdisjoint(self._excerpts.words[before[1] : after[0]])
         return (
             joined
