@@ -63,7 +63,7 @@ class Judge:
             answer = self._grammar_answer(turn)
         elif self.sentences and (label := self.sentences.label_of(turn)):
             answer = self._model_answer(turn, relabelled(scores, self.acts, label), labelled=True)
-        elif self.rules and turn.words:
+        elif self.rules and turn.words and scores.refusal not in ("negated", "unfinished"):
             answer = self._either_answer(self.rules, turn, scores)
         else:
             answer = self._model_answer(turn, scores)

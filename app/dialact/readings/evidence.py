@@ -1,41 +1,32 @@
 """What one bot's model makes of a clause, and how that revises the tagger's view of it.
 
-The tagger knows how clauses are built, but not what the bot is about. "My power is off" may be a
-story or the whole reason for the call, and only the bot's own model can tell which.
+The tagger knows how clauses are built, but not what the bot is about. "It's Friday" may be an
+answer or the start of a story, and only the bot knows whether it has just asked for a date.
 """
 
 from collections.abc import Collection
 from functools import cached_property
-from math import exp, log
-from typing import TYPE_CHECKING
+from math import exp, log, tanh
 
 from dialact.acts import NULL
+from dialact.readings.bot import Bot
 from dialact.readings.excerpts import Excerpts, Stretch
 from dialact.result import ScoredItem
 from dialact.scorers import Scores
-from dialact.slots.accounting.modifiers import modifiers_of
-from dialact.speech.clauses import FUNCTIONS, REPLIES, Clause, Function
-
-if TYPE_CHECKING:
-    from dialact.readings.reader import Reader
+from dialact.speech.clauses import FUNCTIONS, Clause, Function
 
 ASKING = (Function.REQUEST, Function.FURTHER_REQUEST, Function.WITHDRAWN)
 GIVING = (Function.ANSWER, Function.DETAIL)
-UNWANTED = (Function.NEGATED, Function.HYPOTHETICAL, Function.WITHDRAWN, Function.UNFINISHED)
 
 # How far the bot's own evidence moves the tagger's log probabilities.
 _PER_TOPICALITY = 0.25  # towards a request
 _ASKED_VALUE, _NO_VALUE, _ONLY_VALUES = 2.0, -3.0, 4.0  # towards an answer or a detail
+_NEGLIGIBLE = 0.01  # a function that is less likely than this gets no second look
 _MOST_TOPICALITY = 5.0
-_SURE = 0.99  # the tagger's probability beyond which a clause gets no second look
 
 
-def topicality(frames: Scores, act: str) -> float:
-    """The log odds that the words plainly carry `act`, which is their likeliest."""
-    in_scope = 1 / (1 + exp(min(frames.out_of_scope or 0.0, 30.0)))
-    sure = float(frames.acts.max()) * (1.0 if frames.out_of_scope is None else in_scope)
-    odds = log(max(sure, 1e-9) / max(1 - sure, 1e-9)) if act != NULL else -_MOST_TOPICALITY
-    return max(-_MOST_TOPICALITY, min(odds, _MOST_TOPICALITY))
+def chance(log_odds: float) -> float:
+    return 0.5 + 0.5 * tanh(log_odds / 2)
 
 
 def mentions(scores: Scores) -> list[ScoredItem]:
@@ -46,92 +37,95 @@ def mentions(scores: Scores) -> list[ScoredItem]:
 class ReadClause:
     """A clause with the bot's evidence on it, which is worked out when it is first needed."""
 
-    def __init__(self, clause: Clause, excerpts: Excerpts, reader: "Reader") -> None:
+    def __init__(self, clause: Clause, excerpts: Excerpts, bot: Bot) -> None:
         self.stretch: Stretch = clause.start, clause.end
         self.words = excerpts.words[clause.start : clause.end]
         self.probs, self.function = clause.probs, clause.function
-        self._excerpts, self._reader = excerpts, reader
+        self._excerpts, self._bot = excerpts, bot
 
     def prob(self, *functions: Function) -> float:
         return sum([self.probs[function] for function in functions])
 
+    @property
+    def wanted(self) -> float:
+        """The probability that it asks for something, or gives a value."""
+        return self.prob(*ASKING, *GIVING)
+
     @cached_property
     def frames(self) -> Scores:
-        return self._reader.scorer.score_frames(self._excerpts.of([self.stretch]))
+        return self._bot.scorer.score_frames(self._excerpts.of([self.stretch]))
 
     @cached_property
     def act(self) -> str:
-        return self._reader.act_of(self.frames)
+        return self._bot.frame_act(self.frames)
 
     @cached_property
     def topicality(self) -> float:
-        return topicality(self.frames, self.act)
+        """The log odds that the words are in scope, and carry their likeliest act."""
+        return self._topicality(self.frames)
+
+    def _topicality(self, frames: Scores) -> float:
+        if self._bot.frame_act(frames) == NULL:
+            return -_MOST_TOPICALITY
+        in_scope = 1.0 if frames.out_of_scope is None else chance(-frames.out_of_scope)
+        sure = in_scope * frames.acts.item(frames.acts.argmax())
+        odds = log(max(sure, 1e-9) / max(1 - sure, 1e-9))
+        return max(-_MOST_TOPICALITY, min(odds, _MOST_TOPICALITY))
 
     @cached_property
-    def as_answer(self) -> Scores:
-        """The clause's values, if it only gives values."""
-        turn, slots = self._excerpts.of([self.stretch]), self._reader.slots
-        if slots is None:
-            return self.frames
-        return slots.score_values(turn, slots.answer_frames(turn) or self.frames)
+    def values(self) -> list[ScoredItem]:
+        """The clause's values, read as those of an answer."""
+        turn, scorer = self._excerpts.of([self.stretch]), self._bot.slot_scorer
+        if scorer is None:
+            return []
+        return mentions(
+            self._excerpts.read(scorer, turn, scorer.answer_frames(turn) or self.frames)
+        )
 
     @cached_property
     def _outside_values(self) -> list[int]:
-        inside = self._excerpts.positions(mentions(self.as_answer))
+        inside = self._excerpts.positions(self.values)
         return [position for position in range(*self.stretch) if position not in inside]
 
     @cached_property
     def only_values(self) -> bool:
         """Whether it says nothing but values, and words such as "it's" or "not" around them."""
-        speech, words = self._reader.speech, self._excerpts.words
-        assert speech
-        rest = {words[position] for position in self._outside_values}
-        rest -= speech.fluency.function_words | speech.negation.negators
-        if rest and (slots := self._reader.slots):  # "every other Friday" is no story
-            rest -= modifiers_of(slots.slot_lists.language).vocabulary
-        return not rest and len(self._outside_values) < len(self.words)
+        rest = [self._excerpts.words[position] for position in self._outside_values]
+        return len(rest) < len(self.words) and self._bot.around_values.issuperset(rest)
 
     @cached_property
     def topicality_without_values(self) -> float:
-        if len(self._outside_values) == len(self.words):
+        if not self.values:
             return self.topicality
         if self.only_values:
             return -_MOST_TOPICALITY
         rest = self._excerpts.of([(position, position + 1) for position in self._outside_values])
-        frames = self._reader.scorer.score_frames(rest)
-        return topicality(frames, self._reader.act_of(frames))
+        return self._topicality(self._bot.scorer.score_frames(rest))
+
+    @cached_property
+    def is_taught(self) -> bool:
+        """Whether it has cues, all of which the bot's own examples of its act have too."""
+        cues, taught = self._bot.speech.cues, self._bot.speech.taught.get(self.act, ())
+        return cues.weigh(self.words) >= 1 > cues.weigh_untaught(self.words, taught, ())
 
     def revise(self, asked: Collection[str]) -> None:
         """`asked` are the slots that the system has just asked for."""
-        if (
-            self.function in (Function.EDIT, Function.ASIDE, *REPLIES)
-            and self.probs[self.function] > _SURE
-        ):
+        if self.function not in (*ASKING, *GIVING, Function.EDIT) and self.is_taught:
+            self.function = Function.REQUEST
+            self.probs = [float(function is Function.REQUEST) for function in FUNCTIONS]
+        if self.probs[self.function] > 1 - _NEGLIGIBLE and self.function not in GIVING:
             return
-        if self.function not in (Function.REQUEST, *GIVING) and self._is_taught():
-            self.function, self.probs = (
-                Function.REQUEST,
-                [float(f in ASKING[:1]) for f in FUNCTIONS],
-            )
-            return
-        giving, asking = 0.0, _PER_TOPICALITY * self.topicality
-        if self._reader.slots and (asked or self.prob(*GIVING) > 1 - _SURE):
-            slots = {item.slot for item in mentions(self.as_answer)}
-            giving = _ASKED_VALUE * (not slots.isdisjoint(asked)) if slots else _NO_VALUE
-            if self.only_values and self.prob(*UNWANTED) < 0.5:
+        giving, topicality = 0.0, self.topicality
+        if self._bot.slot_scorer and (asked or self.prob(*GIVING) > _NEGLIGIBLE):
+            answers = any(item.slot in asked for item in self.values)
+            giving = _ASKED_VALUE * answers if self.values else _NO_VALUE
+            if self.only_values and self.prob(Function.NEGATED, Function.UNFINISHED) < 0.5:
                 giving += _ONLY_VALUES
-            asking = _PER_TOPICALITY * self.topicality_without_values
-        odds = [
-            prob * exp(asking if function in ASKING else giving if function in GIVING else 0.0)
-            for function, prob in zip(FUNCTIONS, self.probs, strict=True)
-        ]
+            topicality = self.topicality_without_values
+        odds = self.probs.copy()
+        for functions, gain in (ASKING, _PER_TOPICALITY * topicality), (GIVING, giving):
+            for function in functions:
+                odds[function] *= exp(gain)
         total = sum(odds)
         self.probs = [each / total for each in odds]
         self.function = FUNCTIONS[odds.index(max(odds))]
-
-    def _is_taught(self) -> bool:
-        """Whether the bot's own examples of the clause's act are worded with all of its cues."""
-        speech = self._reader.speech
-        assert speech
-        cues, taught = speech.cues, speech.taught.get(self.act, ())
-        return cues.weigh_untaught(self.words, taught, ()) < 1 <= cues.weigh(self.words) / 2 + 0.5

@@ -1,6 +1,6 @@
 """Parts of a turn, as turns of their own that a scorer can read."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -10,6 +10,7 @@ from dialact.acts import Item
 from dialact.input.tokens import Words
 from dialact.input.turn import Hypothesis, Turn
 from dialact.result import ScoredItem
+from dialact.scorers import Scorer, Scores
 from dialact.speech.fluency import keeping
 
 Stretch = tuple[int, int]  # the start and end of some words of the best hypothesis
@@ -32,6 +33,7 @@ class Excerpts:
         best = turn.hypotheses[0]
         self.turn, self.words = turn, best.words
         self.best = replace(best, text=best.said(), extents=best.locate())
+        self._read: dict[Hashable, Scores] = {}
 
     @cached_property
     def _rivals(self) -> list[tuple[Hypothesis, list[int]]]:
@@ -46,8 +48,10 @@ class Excerpts:
             turn = replace(turn, context=replace(turn.context, system_act=prompt))
         positions = [position for stretch in stretches for position in range(*stretch)]
         if len(positions) == len(self.words):
-            return turn
+            return replace(turn, hypotheses=(self.best, *turn.hypotheses[1:]))
         parts = [keeping(self.best, positions)]
+        if len(turn.hypotheses) == 1:
+            return replace(turn, hypotheses=tuple(parts), network=None)
         for rival, places in self._rivals:
             kept = [at for start, end in stretches for at in range(places[start], places[end])]
             parts.append(keeping(rival, kept))
@@ -67,10 +71,17 @@ class Excerpts:
             if any(first < end and start < last for first, last in said)
         ]
 
-    def stretch(self, item: ScoredItem) -> Stretch | None:
-        """None for a value that only a rival hypothesis has."""
-        positions = self.positions([item])
-        return (positions[0], positions[-1] + 1) if positions else None
+    def stretch(self, item: ScoredItem) -> Stretch:
+        """Where an item's words are. It is empty for one that the best hypothesis lacks."""
+        positions = self.positions([item]) or [0, -1]
+        return positions[0], positions[-1] + 1
+
+    def read(self, scorer: Scorer, excerpt: Turn, frames: Scores) -> Scores:
+        """An excerpt's values. An answer is asked for twice: to tell what it is, and to read it."""
+        key = excerpt.hypotheses[0].locate(), excerpt.context.system_act, frames.acts.tobytes()
+        if key not in self._read:
+            self._read[key] = scorer.score_values(excerpt, frames)
+        return self._read[key]
 
     def quote(self, stretch: Stretch) -> tuple[str, int, int]:
         """Some words as they were sent, with their start and end in the text."""

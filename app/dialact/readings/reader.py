@@ -1,24 +1,28 @@
 """Reads a turn with one bot's model, clause by clause where it is more than a single request."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dialact.acts import DENY
 from dialact.input.tokens import Words
 from dialact.input.turn import Turn
+from dialact.readings.assembly import Assembly
+from dialact.readings.bot import Bot
 from dialact.readings.evidence import GIVING, ReadClause, mentions
 from dialact.readings.excerpts import Excerpts
-from dialact.readings.requests import structure_of
-from dialact.readings.structured import StructuredReading
+from dialact.readings.structure import structure_of
 from dialact.result import Evidence, Skipped
 from dialact.scorers import Scorer, Scores
-from dialact.scorers.mentions import MentionScorer
 from dialact.slots.listed import Lexicon
 from dialact.speech import Speech
 from dialact.speech.clauses import FUNCTIONS, REPLIES, Clause, Function, Listed, prompt_mark
 
-MOST_CLAUSES = 40  # a turn with more is no one's single turn, and is read as a whole
+MOST_WORDS = 300  # two minutes of speech; a longer turn is read as a whole, and is never accepted
+
+_SURE_VALUE = 0.8
+_HOLDS_VALUE = -1.5  # the tagger's log odds
+_RIVAL_NEGATION = 0.2  # the probability of rival hypotheses whose negation cannot be ignored
 
 
 def listed_values(lexicon: Lexicon, words: Words) -> list[Listed]:
@@ -27,103 +31,84 @@ def listed_values(lexicon: Lexicon, words: Words) -> list[Listed]:
 
 
 class Reader:
-    def __init__(self, scorer: Scorer, speech: Speech | None) -> None:
-        self.scorer, self.speech = scorer, speech
-        self.slots = scorer if isinstance(scorer, MentionScorer) else None
-        # The scorer's acts come first, so that they keep their positions.
-        added = [*speech.replies.values(), *[DENY] * bool(self.slots)] if speech else []
-        self.acts = tuple(dict.fromkeys((*scorer.acts, *added)))
+    """Without models of speech, every turn is read as a whole."""
 
-    def act_of(self, frames: Scores) -> str:
-        return self.scorer.frame_acts[frames.acts.argmax()]
+    def __init__(self, scorer: Scorer, speech: Speech | None) -> None:
+        self._scorer, self._bot = scorer, Bot(scorer, speech) if speech else None
+        self.acts = self._bot.acts if self._bot else scorer.acts
 
     def read(self, turn: Turn) -> Scores:
-        return self._read(turn)[0]
+        if self._bot is None:
+            return self._scorer.score(turn)
+        return _read(self._bot.speech.fluency.apply(turn), self._bot)[0]
 
     def explain(self, turn: Turn) -> tuple[tuple[Evidence, ...], tuple[Skipped, ...]]:
         """The evidence for the turn's reading, and the words that the reading leaves out."""
-        fluent = self.speech.fluency.apply(turn) if self.speech else turn
-        scores, structured = self._read(turn)
-        skipped = _fillers(turn, fluent)
-        if structured is None:
-            of_act = self.scorer.explain(fluent, int(scores.acts.argmax()))
-            of_values = self.scorer.explain_values(fluent, self.scorer.score_frames(fluent))
-            return (*of_act, *of_values), tuple(skipped)
-        skipped = sorted([*skipped, *structured.skipped()], key=lambda each: each.start)
-        return structured.evidence(), tuple(skipped)
-
-    def _read(self, turn: Turn) -> tuple[Scores, StructuredReading | None]:
-        scorer, speech = self.scorer, self.speech
-        if speech is None or not turn.words:
-            return scorer.score(turn), None
-        turn = speech.fluency.apply(turn)
-        whole, asked = None, self.slots.asked_slots(turn) if self.slots else []
-        if not asked:
-            whole = scorer.score(turn)
-            if self._is_plain(turn, whole, speech):
-                return whole, None
-        excerpts = Excerpts(turn)
-        listed = listed_values(self.slots.slot_lists.lexicon, turn.words) if self.slots else []
-        tagged = speech.tagger.clauses(excerpts.best, prompt_mark(turn.context.system_act), listed)
-        if len(tagged) > MOST_CLAUSES:
-            return replace(whole or scorer.score(turn), refusal="unsure"), None
-        clauses = [
-            ReadClause(clause, excerpts, self) for clause in _with_details(_without_scraps(tagged))
-        ]
-        for clause in clauses:
-            clause.revise(asked)
-        structure = structure_of(clauses, prompted=bool(turn.context.system_act))
-        value_odds = [odds for clause in tagged for odds in clause.value_odds]
-        structured = StructuredReading(structure, excerpts, value_odds, self, whole)
-        return structured.scores(), structured
-
-    def _is_plain(self, turn: Turn, whole: Scores, speech: Speech) -> bool:
-        """Whether the whole turn's reading stands: it has no cue that the bot cannot explain."""
-        if (whole.out_of_scope or 0) > 0:
-            return False  # it may be a reply, or a value that nobody asked for
-        if whole.problem and sum(i.slot == whole.problem.slot for i in mentions(whole)) > 1:
-            return False  # one value may correct another
-        words = turn.words
-        if speech.cues.weigh(words) < 1:
-            return True
-        taught = speech.taught.get(self.scorer.acts[whole.acts.argmax()], ())
-        if speech.cues.weigh_untaught(words, taught, ()) < 1:
-            return True
-        inside = _inside_values(Excerpts(turn), whole)
-        return bool(inside) and speech.cues.weigh_untaught(words, taught, inside) < 1
-
-
-_SURE_VALUE = 0.8
-
-
-def _inside_values(excerpts: Excerpts, whole: Scores) -> set[int]:
-    """The words of sure values of several words, such as a song's title, which no cue can cut."""
-    titles = [i for i in mentions(whole) if (i.prob or 0) >= _SURE_VALUE and " " in (i.text or "")]
-    return set(excerpts.positions(titles)) if titles else set()
-
-
-_SCRAP = 2
-
-
-def _without_scraps(clauses: Sequence[Clause]) -> list[Clause]:
-    """A word or two, such as "please", are too few to be a clause beside one that does the same."""
-    kept = list(clauses[:1])
-    for clause in clauses[1:]:
-        before = kept[-1]
-        small, large = sorted((before, clause), key=lambda each: each.end - each.start)
-        if (
-            before.function is clause.function
-            and small.end - small.start <= _SCRAP
-            and clause.function not in (*GIVING, *REPLIES)
-        ):
-            odds = before.value_odds + clause.value_odds
-            kept[-1] = replace(large, start=before.start, end=clause.end, value_odds=odds)
+        scorer, bot = self._scorer, self._bot
+        fluent = bot.speech.fluency.apply(turn) if bot else turn
+        scores, assembly = _read(fluent, bot) if bot else (scorer.score(turn), None)
+        skipped = [*_fillers(turn, fluent), *(assembly.skipped() if assembly else ())]
+        if assembly:
+            evidence = [*assembly.evidence()]
         else:
-            kept.append(clause)
-    return kept
+            evidence = [*scorer.explain(fluent, int(scores.acts.argmax()))]
+            evidence += scorer.explain_values(fluent, scorer.score_frames(fluent))
+        return tuple(evidence), tuple(sorted(skipped, key=lambda each: each.start))
 
 
-_HOLDS_VALUE = -1.5
+def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
+    """The assembly is None if the turn was read as a whole."""
+    scorer, words, whole = bot.scorer, turn.words, None
+    asked = bot.slot_scorer.asked_slots(turn) if bot.slot_scorer else ()
+    if not (asked and 0 < len(words) <= MOST_WORDS):
+        whole = scorer.score(turn)
+        if len(words) > MOST_WORDS:
+            return replace(whole, refusal=whole.refusal or "unsure"), None
+        if not words or _is_plain(turn, whole, bot):
+            return _checked_against_rivals(whole, turn, bot), None
+    excerpts, prompts = Excerpts(turn), turn.context.system_act
+    listed = listed_values(bot.slot_scorer.slot_lists.lexicon, words) if bot.slot_scorer else ()
+    tagged = bot.speech.tagger.clauses(excerpts.best, prompt_mark(prompts), listed)
+    clauses = [ReadClause(clause, excerpts, bot) for clause in _with_details(tagged)]
+    for clause in clauses:
+        clause.revise(asked)
+    _extend_exclusions(clauses, words, bot)
+    value_odds = [odds for clause in tagged for odds in clause.value_odds]
+    assembly = Assembly(structure_of(clauses, prompted=bool(prompts)), excerpts, value_odds, bot)
+    if scores := assembly.scores():
+        return _checked_against_rivals(scores, turn, bot), assembly
+    return replace(whole or scorer.score(turn), signs={"no request": 1.0}), None
+
+
+def _is_plain(turn: Turn, whole: Scores, bot: Bot) -> bool:
+    """Whether the whole turn's reading stands: it has no cue that the bot cannot explain."""
+    if (whole.out_of_scope or 0) > 0:
+        return False  # it may be a reply, or a value that nobody asked for
+    if whole.problem and sum([item.slot == whole.problem.slot for item in whole.items]) > 1:
+        return False  # one value may correct another
+    words, cues = turn.words, bot.speech.cues
+    if cues.weigh(words) < 1:
+        return True
+    taught = bot.speech.taught.get(bot.act(whole), ())
+    if cues.weigh_untaught(words, taught, ()) < 1:
+        return True
+    # The words of a value, such as a song's title, are no cues.
+    titles = [i for i in mentions(whole) if (i.prob or 0) >= _SURE_VALUE and " " in (i.text or "")]
+    return bool(titles) and cues.weigh_untaught(words, taught, Excerpts(turn).positions(titles)) < 1
+
+
+def _checked_against_rivals(scores: Scores, turn: Turn, bot: Bot) -> Scores:
+    """A recogniser easily drops a "don't", so a likely rival that negates the request counts."""
+    best, *rivals = turn.hypotheses
+    negators = bot.speech.negation.negators
+    for rival in rivals:
+        if rival.prob < _RIVAL_NEGATION or scores.refusal:
+            break
+        if negators.intersection(rival.words).difference(best.words):
+            alone = replace(turn, hypotheses=(replace(rival, prob=1.0),), network=None)
+            if _read(alone, bot)[0].refusal == "negated":
+                return replace(scores, refusal="unsure")
+    return scores
 
 
 def _with_details(clauses: Sequence[Clause]) -> Iterator[Clause]:
@@ -143,9 +128,17 @@ def _with_details(clauses: Sequence[Clause]) -> Iterator[Clause]:
             yield clause
 
 
+def _extend_exclusions(clauses: Sequence[ReadClause], words: Words, bot: Bot) -> None:
+    """A "not" that was cut off from its value still rules it out, and announces no correction."""
+    for before, clause in pairwise(clauses):
+        if before.function in (Function.EDIT, Function.NEGATED) and clause.function in GIVING:
+            start, negation = clause.stretch[0], bot.speech.negation
+            in_two_words = " ".join(before.words[-2:]) in negation.excluders
+            if (in_two_words or negation.excludes(words, start - 1)) and not before.values:
+                before.function, clause.function = Function.ASIDE, Function.NEGATED
+
+
 def _fillers(turn: Turn, fluent: Turn) -> list[Skipped]:
-    if fluent is turn:
-        return []
     best, kept = turn.hypotheses[0], set(fluent.hypotheses[0].locate())
     dropped = [extent for extent in best.locate() if extent not in kept]
     return [Skipped("filler", best.said()[start:end], start, end) for start, end in dropped]

@@ -1,5 +1,7 @@
 """The closed class of words that negate. They back up the tagger, which can miss a negation."""
 
+from functools import cached_property
+
 from msgspec import Struct
 
 from dialact.input.tokens import Words
@@ -7,24 +9,27 @@ from dialact.input.tokens import Words
 _REACH = 3  # words
 
 
-class Negation(Struct, frozen=True, forbid_unknown_fields=True):
+class Negation(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     """The word lists are explained in the language's table, such as `speech/en.toml`."""
 
     negators: frozenset[str]
     excluders: frozenset[str]
     universals: frozenset[str]
 
-    def before(self, words: Words, first: int, position: int) -> int | None:
-        """Where the words start, from `first` on, that rule out a value at `position`."""
-        for at in range(position - 1, max(position - _REACH, first) - 1, -1):
-            if words[at] in self.negators or words[at] in self.excluders:
-                return at
-            if at and f"{words[at - 1]} {words[at]}" in self.excluders:
-                return at - 1
-            if words[at] == "but" and not self.universals.isdisjoint(words[max(at - 4, 0) : at]):
-                return at
-        return None
+    def excludes(self, words: Words, at: int) -> bool:
+        """Whether a phrase starts at that word which rules out what comes next."""
+        if words[at] == "but":
+            return not self.universals.isdisjoint(words[max(at - _REACH - 1, 0) : at])
+        return words[at] in self.excluders or " ".join(words[at : at + 2]) in self.excluders
 
-    def cue_words(self) -> set[str]:
-        """A word of each way to negate."""
-        return {*self.negators, *(phrase.split()[0] for phrase in self.excluders), "but"}
+    def before(self, words: Words, first: int, position: int) -> int | None:
+        """Where the words start, from `first` on, that may negate a value at `position`."""
+        near = range(position - 1, max(position - _REACH - 1, first - 1), -1)
+        return next(
+            (at for at in near if words[at] in self.negators or self.excludes(words, at)), None
+        )
+
+    @cached_property
+    def openers(self) -> frozenset[str]:
+        """The first word of each way to negate."""
+        return self.negators.union(["but"], [phrase.split()[0] for phrase in self.excluders])

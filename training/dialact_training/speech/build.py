@@ -63,7 +63,7 @@ def _replies(pack: Path, chance: Random) -> Iterator[TaggedTurn]:
 
 def _sure_cues() -> list[str]:
     """To miss a negation is to do the opposite of what was said, so its words always count."""
-    negating = read_negation(LANGUAGE).cue_words()
+    negating = read_negation(LANGUAGE).openers
     dangling = word_set(read_table(LANGUAGE)["dangling"])
     return [*negating, *(FIRST + word for word in negating), *(word + LAST for word in dangling)]
 

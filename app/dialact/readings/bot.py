@@ -1,0 +1,30 @@
+"""All that one bot knows, as the stages of reading need it."""
+
+from dialact.acts import DENY
+from dialact.scorers import Scorer, Scores
+from dialact.scorers.mentions import MentionScorer
+from dialact.slots.accounting.modifiers import modifiers_of
+from dialact.speech import Speech
+
+
+class Bot:
+    def __init__(self, scorer: Scorer, speech: Speech) -> None:
+        self.scorer, self.speech = scorer, speech
+        self.slot_scorer = scorer if isinstance(scorer, MentionScorer) else None
+        # The scorer's acts come first, so that they keep their positions.
+        denies = [DENY] if self.slot_scorer else []
+        self.acts = tuple(dict.fromkeys((*scorer.acts, *speech.replies.values(), *denies)))
+        # Words that say nothing of what is wanted.
+        self.empty_words = speech.fluency.function_words | speech.negation.negators
+        self.modifiers = modifiers_of(
+            self.slot_scorer.slot_lists.language if self.slot_scorer else ""
+        )
+        # The empty words, and those that qualify a value, as in "every other Friday".
+        self.around_values = self.empty_words | self.modifiers.vocabulary
+
+    def frame_act(self, frames: Scores) -> str:
+        """The act of the likeliest frame."""
+        return self.scorer.frame_acts[frames.acts.argmax()]
+
+    def act(self, reading: Scores) -> str:
+        return self.acts[reading.acts.argmax()]

@@ -1,0 +1,173 @@
+"""Gathers one request's values from its parts, where a later value may correct an earlier one."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dialact.acts import DENY, Item
+from dialact.input.tokens import Words, words_of
+from dialact.input.turn import Hypothesis, Turn
+from dialact.readings.bot import Bot
+from dialact.readings.evidence import mentions
+from dialact.readings.excerpts import Excerpts
+from dialact.readings.structure import Part
+from dialact.result import Problem, ScoredItem, Verdict
+from dialact.scorers import Scores
+
+# In the tagger's log odds that a value is wanted. Of two values of one slot, one is a slip if it
+# is this far behind the other, and below the first limit; or below the second, in a list.
+_CLEAR_LEAD, _SLIP, _SLIP_IN_LIST = 0.5, 2.0, -2.0
+_LIST_GAP = 8  # words, at most, between two values of a list
+_CODES = ("digits", "pattern")
+
+
+class Gathered(Struct):
+    first: Scores  # the reading of the first part, which has the act and any items without words
+    values: list[ScoredItem]
+    prob: float  # of the values, if the act is right
+    refusal: Verdict | None
+    problem: Problem | None
+    parts: list[Turn]  # as they were read
+
+
+def _asking_for(slot: str | None) -> tuple[Item, ...]:
+    return (Item("request", slot and slot.lower()),)
+
+
+class ValueGatherer:
+    def __init__(self, bot: Bot, excerpts: Excerpts, value_odds: Sequence[float]) -> None:
+        """`value_odds` are the tagger's, for each word."""
+        self._bot, self._excerpts, self._value_odds = bot, excerpts, value_odds
+        self.slips: list[ScoredItem] = []  # the values that were said, and then corrected
+
+    def value_odds(self, item: ScoredItem) -> float:
+        """The tagger's log odds that the item's words are a value that the caller wants."""
+        odds = [self._value_odds[at] for at in self._excerpts.positions([item])]
+        return sum(odds) / len(odds) if odds else 0.0
+
+    def gather(self, parts: Sequence[Part], frames: Scores) -> Gathered:
+        turn, first = self._read(parts[0], frames, None)
+        found = Gathered(
+            first, mentions(first), first.values_prob, first.refusal, first.problem, [turn]
+        )
+        for part in parts[1:] if self._bot.slot_scorer else ():
+            # "Friday, sorry, Monday" is read as if the bot had asked again for the last value.
+            corrects = part.corrects and bool(found.values)
+            prompt = _asking_for(found.values[-1].slot) if corrects else None
+            turn, scores = self._read(part, frames, prompt)
+            found.parts.append(turn)
+            found.prob *= scores.values_prob
+            if corrects:
+                self._correct(found, part, mentions(scores), frames)
+            else:
+                self._extend(found, mentions(scores))
+            if scores.refusal and not found.refusal:
+                found.refusal, found.problem = scores.refusal, scores.problem
+        return found
+
+    def _read(
+        self, part: Part, frames: Scores, prompt: tuple[Item, ...] | None
+    ) -> tuple[Turn, Scores]:
+        """A part with a slip in it is read again without that."""
+        excerpts, scorer = self._excerpts, self._bot.scorer
+        turn = excerpts.of(part.stretches, prompt)
+        scores = excerpts.read(scorer, turn, frames)
+        if not (slipped := excerpts.positions(self._find_slips(mentions(scores)))):
+            return turn, scores
+        said = (at for stretch in part.stretches for at in range(*stretch))
+        turn = excerpts.of([(at, at + 1) for at in said if at not in slipped], prompt)
+        return turn, excerpts.read(scorer, turn, frames)
+
+    def _find_slips(self, items: Sequence[ScoredItem]) -> list[ScoredItem]:
+        """The values that the tagger finds unwanted, beside a likelier value of the same slot."""
+        places: dict[str | None, list[int]] = {}
+        for place, item in enumerate(items):
+            if item.start is not None and item.act != DENY:
+                places.setdefault(item.slot, []).append(place)
+        slips = []
+        for rivals in places.values():
+            if len(rivals) > 1:
+                odds = [self.value_odds(items[place]) for place in rivals]
+                limit = (
+                    _SLIP_IN_LIST if self._is_list(items[rivals[-2] : rivals[-1] + 1]) else _SLIP
+                )
+                limit = min(limit, max(odds) - _CLEAR_LEAD)
+                slips += [items[p] for p, own in zip(rivals, odds, strict=True) if own < limit]
+        self.slips += slips
+        return slips
+
+    def _is_list(self, items: Sequence[ScoredItem]) -> bool:
+        """Whether the first and last are joined, or take turns with another slot's values."""
+        excerpts, modifiers = self._excerpts, self._bot.modifiers
+        first, last = (excerpts.stretch(item) for item in (items[0], items[-1]))
+        between, typed = excerpts.words[first[1] : last[0]], items[0].resolved
+        if typed and modifiers.are_one_value(excerpts.words, first, last, typed.type):
+            return True  # as "from 5 to 6" is, which is refused for having both
+        joined = not modifiers.words.joiners.isdisjoint(between)
+        return len(between) <= _LIST_GAP and (joined or len(items) > 2)
+
+    def _extend(self, found: Gathered, values: Sequence[ScoredItem]) -> None:
+        """Two values of one slot that stand apart are no list: one is a slip, or it is unclear."""
+        known = {(item.slot, item.resolved or item.value) for item in found.values}
+        new = [item for item in values if (item.slot, item.resolved or item.value) not in known]
+        slips = self._find_slips([*found.values, *new])
+        found.values = [item for item in found.values if item not in slips]
+        for item in (item for item in new if item not in slips):
+            if any(item.slot == given.slot for given in found.values):
+                found.refusal = "incomplete"
+                found.problem = Problem(item.slot, item.text or "", item.start, item.end)
+        found.values += [item for item in new if item not in slips]
+
+    def _correct(
+        self, found: Gathered, part: Part, fixes: Sequence[ScoredItem], frames: Scores
+    ) -> None:
+        last, fixed = {item.slot: item for item in found.values}, {fix.slot for fix in fixes}
+        if found.problem and found.problem.slot in fixed:
+            found.refusal = found.problem = None
+        unclear = found.values[-1] if fixed.isdisjoint(last) else None
+        for fix in fixes:
+            if old := last.pop(fix.slot, None):
+                found.values.remove(old)
+                self.slips.append(old)
+                fix = self._completed(fix, old, frames)
+                unclear = old if _is_fragment(fix, old) else unclear
+            found.values.append(fix)
+        if unclear:
+            said = self._excerpts.quote((part.stretches[0][0], part.stretches[-1][1]))
+            found.refusal, found.problem = "incomplete", Problem(unclear.slot, *said)
+
+    def _completed(self, fix: ScoredItem, old: ScoredItem, frames: Scores) -> ScoredItem:
+        """A bare number keeps what stood around the old one: "March 5th, sorry, the 6th"."""
+        if not (fix.resolved and old.resolved) or old.resolved.type in _CODES:
+            return fix
+        new_runs = [run for run in self._runs(fix) if run[0] or self._has_content(run[1])]
+        old_runs = self._runs(old)
+        numbers = [place for place, (numeric, _) in enumerate(old_runs) if numeric]
+        if [numeric for numeric, _ in new_runs] != [True] or not numbers or len(old_runs) == 1:
+            return fix
+        old_runs[numbers[0]] = new_runs[0]
+        said = Hypothesis(tuple([word for _, run in old_runs for word in run]), 1.0)
+        context = replace(self._excerpts.turn.context, system_act=_asking_for(fix.slot))
+        whole = mentions(self._bot.scorer.score_values(Turn((said,), None, context), frames))
+        if len(whole) != 1 or whole[0].slot != fix.slot:
+            return fix
+        return replace(fix, value=whole[0].value, resolved=whole[0].resolved)
+
+    def _has_content(self, words: Words) -> bool:
+        return not self._bot.empty_words.issuperset(words)
+
+    def _runs(self, item: ScoredItem) -> list[tuple[bool, Words]]:
+        """The item's words in runs, each of numbers or of other words."""
+        assert self._bot.slot_scorer
+        class_of = self._bot.slot_scorer.slot_lists.typed.word_class
+        runs = groupby(words_of(item.text or ""), lambda w: class_of(w) in ("number", "ordinal"))
+        return [(numeric, tuple(run)) for numeric, run in runs]
+
+
+def _is_fragment(fix: ScoredItem, old: ScoredItem) -> bool:
+    """Fewer digits than before may mend only a part of a number, and which part is not said."""
+    if not (fix.resolved and old.resolved and old.resolved.type in _CODES):
+        return False
+    return len(str(fix.resolved.value)) < len(str(old.resolved.value))

@@ -1,0 +1,65 @@
+"""Why a reading of a turn's requests must not be acted on: they broke off, or are not wanted."""
+
+from collections.abc import Iterator
+
+from dialact.acts import DENY
+from dialact.readings.bot import Bot
+from dialact.readings.evidence import GIVING, ReadClause, mentions
+from dialact.readings.excerpts import Excerpts
+from dialact.readings.structure import Structure
+from dialact.result import Problem, Verdict
+from dialact.scorers import Scores
+from dialact.speech.clauses import Function
+
+CARRIES_ACT = 0.0  # the least topicality of a negated clause that negates a request
+
+_MAY_BE_WITHDRAWN = 0.15
+
+Refusal = tuple[Verdict, Problem]
+
+
+def refusals(
+    scores: Scores, structure: Structure, excerpts: Excerpts, bot: Bot
+) -> Iterator[Refusal]:
+    def blaming(clause: ReadClause) -> Problem:
+        return Problem(None, *excerpts.quote(clause.stretch))
+
+    last = structure.requests[-1].clauses[-1]
+    end = len(excerpts.words)
+    dangles = excerpts.words[-1] in bot.speech.dangling and last.stretch[1] == end
+    if structure.unfinished or (dangles and end - 1 not in excerpts.positions(scores.items)):
+        yield "unfinished", blaming(last)
+    # A last "or rather" or "I guess" takes nothing back, unlike "no, wait".
+    if (edit := structure.last_edit) and (
+        last.prob(Function.WITHDRAWN) >= _MAY_BE_WITHDRAWN
+        or not bot.speech.negation.negators.isdisjoint(edit.words)
+    ):
+        yield "negated", blaming(edit)
+    acts = {bot.act(scores), *scores.further_acts}
+    for clause in structure.unwanted:
+        if clause.function is Function.NEGATED and not clause.values:
+            bare = bot.empty_words.issuperset(clause.words) and clause.stretch > last.stretch
+            if bare or (clause.act in acts and clause.topicality > CARRIES_ACT):
+                yield "negated", blaming(clause)
+    for request in structure.requests:
+        for clause in request.clauses:
+            yield from _negated_values(scores, clause, excerpts, bot)
+
+
+def _negated_values(
+    scores: Scores, clause: ReadClause, excerpts: Excerpts, bot: Bot
+) -> Iterator[Refusal]:
+    """The tagger can miss a negation, so no value is accepted close to a negating word."""
+    negation, words, (first, last) = bot.speech.negation, excerpts.words, clause.stretch
+    if negation.openers.isdisjoint(clause.words) or clause.is_taught:
+        return
+    inside = excerpts.positions(mentions(scores))
+    for item in mentions(scores):
+        start, end = excerpts.stretch(item)
+        if item.act == DENY or not first <= start < min(end, last):
+            continue
+        if (at := negation.before(words, first, start)) is not None and at not in inside:
+            yield "negated", Problem(item.slot, *excerpts.quote((at, end)))
+        after = [words[at] for at in range(end, last) if at not in inside]
+        if clause.function in GIVING and not negation.negators.isdisjoint(after):
+            yield "negated", Problem(item.slot, *excerpts.quote((start, last)))

@@ -1,0 +1,135 @@
+"""Sorts a turn's clauses into its requests, following its self-corrections."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from dialact.readings.evidence import ASKING, GIVING, ReadClause
+from dialact.readings.excerpts import Stretch
+from dialact.speech.clauses import REPLIES, Function
+
+_MOST_REQUESTS = 4
+_TOPICAL = -1.5  # the least topicality of a clause that may be a request of its own
+# The tagger's probability of a further request: the least, and that which needs no topicality.
+_LEAST_FURTHER, _SURELY_FURTHER = 0.3, 0.9
+_DOUBTFUL = 0.8  # a clause that is less surely wanted than this may be background after all
+
+
+class Part(Struct):
+    """Wanted words that are read together, as nothing but asides stands between them."""
+
+    stretches: list[Stretch]
+    corrects: bool  # whether its values replace those that were given before it
+
+
+class SpokenRequest(Struct):
+    """One thing that the caller wants. It may be just an answer, which no clause asks for."""
+
+    asking: list[ReadClause] = []  # the clauses that carry its act
+    clauses: list[ReadClause] = []  # those, and the ones that give its values
+    parts: list[Part] = []
+
+    def add(self, clause: ReadClause, *, continues: bool, corrects: bool) -> None:
+        if self.parts and continues:
+            self.parts[-1].stretches.append(clause.stretch)
+        else:
+            self.parts.append(Part([clause.stretch], corrects))
+        self.clauses.append(clause)
+        if clause.function not in GIVING:
+            self.asking.append(clause)
+
+    @property
+    def lead(self) -> ReadClause:
+        """The clause that says most plainly what is wanted."""
+        return max(self.asking, key=lambda clause: clause.topicality)
+
+
+class Structure(Struct):
+    """What a turn's clauses come to."""
+
+    requests: list[SpokenRequest] = []
+    replies: list[ReadClause] = []
+    unwanted: list[ReadClause] = []  # negated or hypothetical
+    background: list[ReadClause] = []
+    corrected: list[ReadClause] = []  # replaced requests, and the words that announce a correction
+    last_edit: ReadClause | None = None  # such words, if nothing wanted follows them
+    unfinished: ReadClause | None = None  # the last wanted clause, if it breaks off
+
+
+def _replaces(clause: ReadClause, before: SpokenRequest) -> bool:
+    """Whether a clause after "no, wait" is a new request, and not just a new value."""
+    if clause.function in GIVING:
+        return False
+    if before.clauses[-1].function in (Function.WITHDRAWN, Function.UNFINISHED):
+        return True
+    return clause.topicality > _TOPICAL and not (before.asking and clause.act == before.lead.act)
+
+
+def _is_further(clause: ReadClause, before: SpokenRequest) -> bool:
+    further = clause.prob(Function.FURTHER_REQUEST)
+    if clause.function in GIVING or not before.asking or further < _LEAST_FURTHER:
+        return False
+    topical = min(clause.topicality, before.lead.topicality) > _TOPICAL
+    return (topical or further > _SURELY_FURTHER) and clause.act != before.lead.act
+
+
+def _promote(clauses: Sequence[ReadClause], *, prompted: bool) -> None:
+    """A caller wants something, so if no clause asks or answers, the likeliest one is taken to."""
+    functions = {clause.function for clause in clauses}
+    giving = [clause for clause in clauses if clause.function in GIVING]
+    if not functions.isdisjoint((*ASKING, Function.UNFINISHED)):
+        return
+    if giving and (prompted or all(clause.only_values for clause in giving)):
+        return
+    if not giving and not functions <= {Function.BACKGROUND, Function.ASIDE, Function.HELLO}:
+        return
+    if candidates := giving + [c for c in clauses if c.function is Function.BACKGROUND]:
+        best = max(candidates, key=lambda clause: clause.wanted)
+        answers = prompted and best.prob(*GIVING) > best.prob(*ASKING)
+        best.function = Function.ANSWER if answers else Function.REQUEST
+
+
+def _demote(clauses: Sequence[ReadClause]) -> None:
+    """Beside a surer request or answer, a doubtful request with no topic is background."""
+    wanted = [c for c in clauses if c.function in (Function.REQUEST, Function.ANSWER)]
+    surest = max((clause.wanted for clause in wanted), default=0.0)
+    for clause in wanted:
+        doubtful = clause.function is Function.REQUEST and clause.wanted < min(surest, _DOUBTFUL)
+        if doubtful and clause.topicality < _TOPICAL:
+            clause.function = Function.BACKGROUND
+
+
+def structure_of(clauses: Sequence[ReadClause], *, prompted: bool) -> Structure:
+    _promote(clauses, prompted=prompted)
+    _demote(clauses)
+    found, continues = Structure(), False
+    for clause in clauses:
+        function = clause.function
+        if function in (*ASKING, *GIVING, Function.UNFINISHED):
+            _add_wanted(found, clause, continues=continues)
+        elif function is Function.EDIT:
+            found.last_edit = clause if found.requests else None
+            found.corrected.append(clause)
+        elif function in REPLIES:
+            found.replies.append(clause)
+        elif function in (Function.NEGATED, Function.HYPOTHETICAL):
+            found.unwanted.append(clause)
+        elif function is Function.BACKGROUND:
+            found.background.append(clause)
+        if function not in (Function.ASIDE, Function.STALL):
+            continues = function in (*ASKING, *GIVING, Function.UNFINISHED)
+    return found
+
+
+def _add_wanted(found: Structure, clause: ReadClause, *, continues: bool) -> None:
+    requests, corrects = found.requests, found.last_edit is not None
+    if requests and (corrects or found.unfinished) and _replaces(clause, requests[-1]):
+        found.corrected += requests.pop().clauses
+        requests.append(SpokenRequest())
+    elif not requests or (
+        not corrects and len(requests) < _MOST_REQUESTS and _is_further(clause, requests[-1])
+    ):
+        requests.append(SpokenRequest())
+    requests[-1].add(clause, continues=continues, corrects=corrects)
+    found.last_edit = None
+    found.unfinished = clause if clause.function is Function.UNFINISHED else None
