@@ -55,7 +55,7 @@ def fit(classifier):
             for turn in [example.turn for example in examples if result.text]:
                 doubt = doubt_of(turn)
                 acts.append((result.confidence, outcome.act_right, doubt))
-                readings.append((outcome.certainty, outcome.all_right, doubt))
+                readings.append((result.parses[0].prob, outcome.all_right, doubt))
                 for scored, item in zip(result.items, outcome.items, strict=True):
                     items.append((scored.prob, item in outcome.true.items, doubt))
                 if turn.confidence < LEAST_CONFIDENCE:

@@ -41,7 +41,7 @@ class CertaintyModel(Struct, frozen=True, forbid_unknown_fields=True):
     out_of_scope_mean: _Weight = 0.0
     out_of_scope_spread: Annotated[float, Meta(ge=1e-3, le=1e6)] = 1.0
     # After a prompt: how likely the words alone must make a reading, against the likeliest.
-    # Measuring that scores the turn again, so 0 leaves it out.
+    # 0 leaves it unmeasured. Training sets that, since coverage tells as much at far less cost.
     least_support: Share = 0.0
 
     def probabilities(self, features: Mapping[str, float]) -> tuple[float, float]:

@@ -27,7 +27,6 @@ from dialact_training.recipe import Recipe
 _ENOUGH_OWN = 12  # With fewer held-out turns of the user's own, the others count too.
 _MOST_MEASURED = 6_000  # turns, which are plenty for a dozen weights
 _LEAST_SPREAD = 1.0  # of the log odds of being out of scope
-_SUPPORT = 0.15
 
 
 class Acceptance(NamedTuple):
@@ -57,7 +56,6 @@ def fit_acceptance(
         coverage=coverage_table(data.train, similarity),
         out_of_scope_mean=round(float(np.mean(odds or [0])), 3),
         out_of_scope_spread=round(max(float(np.std(odds or [0])), _LEAST_SPREAD), 3),
-        least_support=_SUPPORT if evidence.leans_on_prompts else 0.0,
     )
     measured = measure_held_out(judged, data, model, scorer, similarity, known_words)
     kind, profile = "teacher" if similarity.vectors.size else "plain", profile_of(measured)
@@ -66,7 +64,8 @@ def fit_acceptance(
 
     right = [np.prod(model.probabilities(each.features)) for each in measured if each.turn.right]
     refuse_right = REFUSE_RIGHT if recipe.refuse_right is None else recipe.refuse_right
-    limits = Thresholds(least_certainty(np.array(right), refuse_right), recipe.thresholds)
+    accept = least_certainty(np.array(right), refuse_right, logged=evidence.in_scope)
+    limits = Thresholds(accept, recipe.thresholds)
     if rules:
         limits = fit_fallback(limits, scorer.acts, turns, rules)
     shares = {"in_scope": round(evidence.in_scope, 3), "right": round(evidence.right, 3)}

@@ -25,9 +25,7 @@ _PRIOR_TURNS_RIGHT, _PRIOR_TURNS_SCOPE, _TYPED_PER_ACT = 300, 1_000, 50
 # Data is a log of what callers said, and so shows how much of that is out of scope, if this share
 # of it has a context, or is labelled `null`.
 _LOGGED_CONTEXT, _LOGGED_NULL = 0.25, 0.05
-_MOSTLY_PROMPTED = 0.75
 _PRECISION = 0.001  # for each turn; it keeps the weights of features that hardly vary
-_UNSUPPORTED = Term("unsupported", in_scope=-3.0)
 
 
 class Measured(NamedTuple):
@@ -40,12 +38,11 @@ class Evidence(NamedTuple):
 
     in_scope: float
     right: float
-    leans_on_prompts: bool  # whether a prompt alone could make the model sure of a reading
 
 
 def evidence_of(own: Sequence[Example], *, is_corpus: bool) -> Evidence:
     if not own:
-        return Evidence(0.0, 0.0, leans_on_prompts=False)
+        return Evidence(0.0, 0.0)
     acts = Counter(example.act for example in own)
     per_act = len(own) / len(acts)
     real = len(own) if is_corpus else sum(example.turn.kind != "text" for example in own)
@@ -53,11 +50,9 @@ def evidence_of(own: Sequence[Example], *, is_corpus: bool) -> Evidence:
     with_context = sum(replace(example.turn.context, now=None) != Context() for example in own)
     logged = with_context >= _LOGGED_CONTEXT * len(own) or acts[NULL] >= _LOGGED_NULL * len(own)
     of_scope = worth if logged else real
-    prompted = sum(bool(example.turn.context.system_act) for example in own)
     return Evidence(
         of_scope / (of_scope + _PRIOR_TURNS_SCOPE),
         worth / (worth + _PRIOR_TURNS_RIGHT),
-        leans_on_prompts=prompted >= _MOSTLY_PROMPTED * len(own),
     )
 
 
@@ -99,7 +94,6 @@ def adapted(
     terms: Sequence[Term], measured: Sequence[Measured], evidence: Evidence
 ) -> tuple[Term, ...]:
     """Each turn's target is its label and the prior's prediction, mixed by the evidence."""
-    terms = [*terms, _UNSUPPORTED] if evidence.leans_on_prompts else list(terms)
     if measured and not np.median([each.features["known"] for each in measured]):
         # In a script without spaces every phrase is a new word, so that says nothing.
         terms = [term for term in terms if term.feature != "known"]

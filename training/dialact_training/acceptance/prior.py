@@ -22,8 +22,7 @@ PRIORS = Path(dialact_models.__file__).with_name("certainty.json")
 Profile = dict[str, float]
 
 _NO_KNOWN_WORD = Term("known", below=0.01)
-# The first has a part only in migrated models, and the second only where a corpus measured it.
-_NOT_FITTED = {"values_prob", "unsupported"}
+_NOT_FITTED = {"values_prob"}  # `reading_odds` says the same, on a better scale
 # How likely the values are says nothing of scope, though small bots' doubt of both goes together.
 _NOT_OF_SCOPE = {"reading_odds"}
 _PRECISION = 0.002  # for each turn, on a feature of unit variance

@@ -12,19 +12,26 @@ from dialact_training.recipe import Recipe
 
 # Acting on a wrong reading is taken to cost more than twice as much as asking again.
 DEFAULT_THRESHOLD = 0.7
-REFUSE_RIGHT = 0.015  # the recipe's default, which gives that threshold
+REFUSE_RIGHT = 0.015  # the recipe's default
+# Real calls over a bad line are often in doubt, and asking again seldom helps. So where the data
+# is a log of calls, the threshold falls until it refuses only REFUSE_RIGHT of the right readings.
+_LOWEST_DEFAULT = 0.42
 
 
-def least_certainty(of_right: Floats, refuse_right: float) -> float:
+def least_certainty(of_right: Floats, refuse_right: float, logged: float) -> float:
     """`of_right` are the certainties of the held-out readings that were right.
 
-    A smaller `refuse_right` than the default lowers the threshold in proportion. A larger one
-    raises it until that many more of those readings are refused.
+    `logged` is from 0 to 1: how far those are real calls. A smaller `refuse_right` than the default
+    lowers the threshold in proportion. A larger one raises it until that many more are refused.
     """
+    default = DEFAULT_THRESHOLD
+    if of_right.size:
+        bearable = np.clip(np.quantile(of_right, REFUSE_RIGHT), _LOWEST_DEFAULT, default)
+        default -= logged * (default - float(bearable))
     if refuse_right <= REFUSE_RIGHT or not of_right.size:
-        return round(DEFAULT_THRESHOLD * min(refuse_right / REFUSE_RIGHT, 1), 4)
-    refused = float(np.mean(of_right < DEFAULT_THRESHOLD)) + refuse_right - REFUSE_RIGHT
-    return round(max(float(np.quantile(of_right, min(refused, 1))), DEFAULT_THRESHOLD), 4)
+        return round(default * min(refuse_right / REFUSE_RIGHT, 1), 3)
+    refused = float(np.mean(of_right < default)) + refuse_right - REFUSE_RIGHT
+    return round(max(float(np.quantile(of_right, min(refused, 1))), default), 3)
 
 
 def grammar_thresholds(recipe: Recipe, rules: Rules) -> Thresholds:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from dialact.acts import NULL
-from dialact.result import ModelId
+from dialact.result import ModelId, Verdict
 from dialact_training.evaluation.judging import Agreement, judge_spans, pooled
 from dialact_training.evaluation.metrics import (
     calibration_error,
@@ -40,6 +40,12 @@ class ActFigures(Struct, frozen=True):
     precision: float | None  # None if the model never gave the act
     recall: float | None  # None if no turn has it
     f1: float
+
+
+class VerdictFigures(Struct, frozen=True):
+    verdict: Verdict
+    turns: int
+    right: float  # the share of them that were in scope, and wholly right
 
 
 class Confusion(Struct, frozen=True):
@@ -81,12 +87,13 @@ class Evaluation(Struct, frozen=True):
 
     model: ModelId
     turns: int
+    wrong_and_accepted: Share | None
+    certainty_calibration: Calibration | None
     accuracy: Share | None
     macro_f1: float
     calibration: Calibration | None
     accepted: Share | None
     accuracy_accepted: Share | None
-    wrong_and_accepted: Share | None
     in_scope_accuracy: Share | None
     in_scope_accepted: Share | None
     in_scope_right_and_accepted: Share | None
@@ -95,6 +102,7 @@ class Evaluation(Struct, frozen=True):
     rules_accuracy: Share | None
     items: ItemFigures | None
     spans: SpanFigures | None
+    verdicts: list[VerdictFigures]
     acts: list[ActFigures]
     slots: list[SlotFigures]
     confusions: list[Confusion]
@@ -129,6 +137,12 @@ def _act_figures(outcomes: Sequence[Outcome]) -> list[ActFigures]:
         )
         for act in sorted(true | given, key=lambda act: (-true[act], act))
     ]
+
+
+def _verdict_figures(outcomes: Sequence[Outcome]) -> list[VerdictFigures]:
+    given = Counter(outcome.result.verdict for outcome in outcomes)
+    right = Counter(outcome.result.verdict for outcome in outcomes if outcome.deserves_acceptance)
+    return [VerdictFigures(each, turns, right[each] / turns) for each, turns in given.most_common()]
 
 
 def _item_figures(outcomes: Sequence[Outcome]) -> ItemFigures | None:
@@ -187,12 +201,13 @@ def measure(outcomes: Sequence[Outcome]) -> Evaluation:
     return Evaluation(
         model=outcomes[0].result.model,
         turns=len(outcomes),
+        wrong_and_accepted=share(o.wrong_and_accepted for o in outcomes),
+        certainty_calibration=_calibration((o.certainty, o.deserves_acceptance) for o in outcomes),
         accuracy=share(o.act_right for o in outcomes),
         macro_f1=sum(labelled) / len(labelled),
         calibration=_calibration((o.result.confidence, o.act_right) for o in outcomes),
         accepted=share(o.result.accepted for o in outcomes),
         accuracy_accepted=share(o.act_right for o in outcomes if o.result.accepted),
-        wrong_and_accepted=share(o.wrong_and_accepted for o in outcomes),
         in_scope_accuracy=share(o.act_right for o in in_scope),
         in_scope_accepted=share(o.result.accepted for o in in_scope),
         in_scope_right_and_accepted=share(o.act_right and o.result.accepted for o in in_scope),
@@ -201,6 +216,7 @@ def measure(outcomes: Sequence[Outcome]) -> Evaluation:
         rules_accuracy=share(o.act_right for o in outcomes if o.result.source == "rules"),
         items=_item_figures(itemised),
         spans=_span_figures(itemised),
+        verdicts=_verdict_figures(outcomes),
         acts=acts,
         slots=_slot_figures(itemised),
         confusions=[Confusion(*pair, turns) for pair, turns in confused.most_common()],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from dialact.acts import Item
+from dialact.acts import NULL, Item
 from dialact.errors import DataError
 from dialact.result import Result
 from dialact_training.data.dataset import Example
@@ -52,9 +52,12 @@ class Outcome:
 
     @property
     def certainty(self) -> float:
-        """The probability that a threshold is compared with."""
-        parses = self.result.parses
-        return (parses[0].prob if parses else self.result.confidence) or 0.0
+        return self.result.certainty or 0.0
+
+    @property
+    def deserves_acceptance(self) -> bool:
+        """What `certainty` is the probability of: in scope, and wholly right."""
+        return self.true.act != NULL and self.all_right
 
 
 def answer(classifier: "Classifier", examples: Sequence[Example]) -> list[Outcome]:

@@ -24,7 +24,7 @@ def _label(name: str) -> str:
 
 
 def _draw_reliability(axes: Axes, figures: Evaluation) -> None:
-    curves = {"acts": figures.calibration}
+    curves = {"certainty": figures.certainty_calibration, "acts": figures.calibration}
     if figures.items:
         curves |= {"items": figures.items.calibration, "parses": figures.items.parse_calibration}
     axes.plot([0, 1], [0, 1], ":", color="grey", label="perfect")
@@ -42,11 +42,13 @@ def _draw_coverage(axes: Axes, runs: Mapping[str, Sequence[Outcome]]) -> None:
     for outcomes in runs.values():
         ranked = sorted(outcomes, key=lambda outcome: -outcome.certainty)
         kept = np.arange(1, len(ranked) + 1)
-        lines += axes.plot(kept / len(ranked), np.cumsum([o.all_right for o in ranked]) / kept)
+        lines += axes.plot(
+            kept / len(ranked), np.cumsum([o.deserves_acceptance for o in ranked]) / kept
+        )
     axes.set(
         title="Accuracy against coverage",
-        xlabel="Share of turns kept, most confident first",
-        ylabel="Accuracy of the act and any items",
+        xlabel="Share of turns kept, most certain first",
+        ylabel="Share in scope and wholly right",
     )
     axes.legend(lines, map(_label, runs))
 

@@ -31,12 +31,13 @@ def _cell(figure: Share | Calibration | float | None) -> str:
 
 def _summary(figures: Evaluation) -> dict[str, str]:
     rows: dict[str, Share | Calibration | float | None] = {
+        "Wrong and accepted, of all turns": figures.wrong_and_accepted,
+        "Calibration error of certainty": figures.certainty_calibration,
         "Accuracy (95% interval)": figures.accuracy,
         "Macro F1": figures.macro_f1,
-        "Calibration error": figures.calibration,
+        "Calibration error of acts": figures.calibration,
         "Accepted": figures.accepted,
         "Accuracy of accepted turns": figures.accuracy_accepted,
-        "Wrong and accepted, of all turns": figures.wrong_and_accepted,
     }
     if figures.null_refused:
         rows |= {
@@ -105,6 +106,11 @@ def tables(figures: Evaluation, comparison: Comparison | None) -> Iterator[Table
     if wrong := figures.confident_mistakes:
         header = ("Certainty", "Accepted", "Text", "Mistake")
         yield Table("Most confident mistakes", header, list(map(_mistake_row, wrong)))
+    yield Table(
+        "Verdicts",
+        ("Verdict", "Turns", "In scope and right"),
+        [(each.verdict, f"{each.turns:,}", _cell(each.right)) for each in figures.verdicts],
+    )
 
     models = [figures, comparison.other] if comparison else [figures]
     columns = [_summary(each) for each in models]
