@@ -23,6 +23,14 @@ ANSWERS = {
 }
 # Their values are weighed by other means than they were, so their probabilities move a little.
 CONVERTED = ("format1/readings", "format1/roles", "format1/german")
+# Their confidence also held the chance of being out of scope, which is now part of the certainty.
+SCOPED = (
+    "format2/dropout",
+    "format2/distilled",
+    "format2/replies",
+    "format2/slots",
+    "format2/german",
+)
 
 
 @cache
@@ -46,7 +54,7 @@ def test_every_stored_model_has_answers():
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_it_answers_as_it_did(name):
-    tolerance = 0.05 if name in CONVERTED else 1e-4
+    tolerance = 0.15 if name in CONVERTED else 0.05 if name in SCOPED else 1e-4
     for old in ANSWERS[name]:
         result = load(name).classify(**old["turn"], explain=True)
         assert (result.act, items_of(result)) == (old["act"], old["items"]), old["turn"]

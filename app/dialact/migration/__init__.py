@@ -9,7 +9,7 @@ def migrate(manifest: Manifest, read_array: ArrayReader) -> Manifest:
     try:
         if manifest["format"] == 1:
             format1.to_format2(manifest, read_array)
-        format2.to_format3(manifest, read_array)
+        format2.to_format3(manifest)
     except (AttributeError, IndexError, TypeError) as error:
         raise ValueError(f"its manifest is malformed ({error})") from None
     return manifest

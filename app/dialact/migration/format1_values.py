@@ -29,6 +29,7 @@ from dialact.slots.spans import LONGEST_SPAN
 _LISTED = -2.0
 # Format 1 gave no value that no list had, and none of a slot that the shape lacked.
 _UNLISTED, _NOT_HELD = -60.0, -8.0
+_RULED_OUT = -3.0  # what a value loses besides, if the span model gives it no chance
 
 _NEIGHBOUR_CHANNELS = {"after": "just before", "before": "just after"}
 _IN_TEXT = (("at all",), ("posterior",), ("text", ">0.95"))  # what every value in plain text has
@@ -118,6 +119,7 @@ class ValueWeights:
         rows: dict[Feature, Floats] = {
             BELIEF: BELIEF_SCALE * ones,
             ("frame", "lacks its slot"): _NOT_HELD * ones,
+            ("in context", "<e-13"): _RULED_OUT * ones,
             # Both formats take the square roots of these.
             ("in list", "posterior"): self._of("value_in_list", "posterior"),
             ("in network", "posterior"): self._of("value_in_network", "posterior"),
