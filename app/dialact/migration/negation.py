@@ -36,6 +36,7 @@ def replace_negators(manifest: Manifest) -> None:
         shipped,
         fluency=replace(shipped.fluency, fillers=frozenset()),
         cues=Cues({name: 1.0 for word in sorted(words) for name in (word, FIRST + word)}),
+        guards_only_values=True,
         background_share=1.0,
     )
     terms = [Term(sign, right=-2 * DECISIVE) for sign in _UNEXPLAINED]

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from dialact.acts import DENY
 from dialact.input.tokens import Words
 from dialact.input.turn import Turn
 from dialact.readings.assembly import Assembly
@@ -82,11 +83,15 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
 
 def _is_plain(turn: Turn, whole: Scores, bot: Bot) -> bool:
     """Whether the whole turn's reading stands: it has no cue that the bot cannot explain."""
+    words, cues = turn.words, bot.speech.cues
+    if bot.speech.guards_only_values:
+        wanted = [item for item in mentions(whole) if item.act != DENY] if cues.weigh(words) else []
+        inside = Excerpts(turn).positions(wanted) if wanted else []
+        return cues.weigh_untaught(words[: max(inside, default=0)], (), inside) < 1
     if (whole.out_of_scope or 0) > 0:
         return False  # it may be a reply, or a value that nobody asked for
     if whole.problem and sum([item.slot == whole.problem.slot for item in whole.items]) > 1:
         return False  # one value may correct another
-    words, cues = turn.words, bot.speech.cues
     if cues.weigh(words) < 1:
         return True
     taught = bot.speech.taught.get(bot.act(whole), ())

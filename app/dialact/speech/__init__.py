@@ -20,6 +20,8 @@ class Speech(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     dangling: frozenset[str]  # words after which a sentence cannot end
     # By act, the contexts in which the bot's own examples use a cue, as "dont need" for `cancel`.
     taught: dict[str, frozenset[str]] = {}
+    # True if the bot's examples are not known, so that only a cue before a wanted value counts.
+    guards_only_values: bool = False
     # The bot's act for each kind of everyday reply. It is empty unless the recipe includes them.
     replies: dict[str, str] = {}
     # How much a turn's background counts towards its act, beside the clause that asks.
