@@ -26,7 +26,9 @@ class LinearScorer(Scorer, tag="linear", omit_defaults=True):
     # "sigmoid" is for one-against-the-rest models: each act's sigmoid, scaled to sum to 1.
     link: Literal["softmax", "sigmoid"] = "softmax"
     vectors: WordVectors | None = None
-    scoped: bool = False  # whether one more, last sum is the log odds of a foreign request
+    # Whether one more, last sum is the log odds that the turn is out of scope. Models of format 2
+    # have that in place of prototypes.
+    scoped: bool = False
 
     def __post_init__(self) -> None:
         check_sets(self.features)
@@ -47,14 +49,17 @@ class LinearScorer(Scorer, tag="linear", omit_defaults=True):
         return replace(self.features, sets=tuple(others))
 
     def score(self, turn: Turn) -> Scores:
-        scores, out_of_scope = self._sums(turn), None
+        (scores, position), out_of_scope = self._sums(turn), None
+        if self.vectors and self.vectors.prototypes:
+            out_of_scope = self.vectors.prototypes.out_of_scope(position)
         if self.scoped:
             scores, out_of_scope = scores[:-1], scores.item(-1)
         if self.link == "sigmoid":
             scores = -np.logaddexp(0, -scores)
         return Scores(softmax(scores), out_of_scope=out_of_scope)
 
-    def _sums(self, turn: Turn) -> Floats:
+    def _sums(self, turn: Turn) -> tuple[Floats, NDArray[Any]]:
+        """Each output's sum, and the sum of the words' positions."""
         table, rows, hypotheses = self.weights, self._word_rows, turn.hypotheses
         size = len(hypotheses[0].words)
         if len(hypotheses) > 1:
@@ -64,14 +69,21 @@ class LinearScorer(Scorer, tag="linear", omit_defaults=True):
             sums = table.scores(*extract(turn, self.features, table.vocabulary))
             for _, count, row in self._meanings(turn):
                 sums += count * row
-            return sums
-        sums = rows.sums(hypotheses).astype(np.float64)
+            return sums, self._position(turn)
+        both = rows.sums(hypotheses)
+        sums = both[: table.outputs].astype(np.float64)
         if self.features.per_length:
             sums *= length_factor(hypotheses[0].words)
         sums += table.bias
         if self._other_features.sets:
             sums += table.sums(*extract(turn, self._other_features, table.vocabulary))
-        return sums
+        return sums, both[table.outputs :]
+
+    def _position(self, turn: Turn) -> NDArray[Any]:
+        if not (vectors := self.vectors):
+            return np.zeros(0)
+        counts = word_counts(weighted_hypotheses(turn, self.features)).items()
+        return sum((count * vectors.position(word) for word, count in counts), vectors.position(""))
 
     def _meanings(self, turn: Turn) -> Iterator[tuple[str, float, NDArray[Any]]]:
         """Each word that has a vector, with its value and its weights."""

@@ -1,22 +1,47 @@
 """Weights for thousands of words that training never had, stored as a product of low rank."""
 
+import math
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from dialact.features.word_parts import find_stem
 from dialact.scorers.weights import check_array
 
+_Size = Annotated[float, Meta(ge=0, le=1e6)]
 
-class WordVectors(Struct, dict=True, eq=False, forbid_unknown_fields=True):
+
+class Prototypes(Struct, eq=False, forbid_unknown_fields=True):
+    """Each act's mean sentence vector. A turn that is far from all of them is out of scope.
+
+    A turn's vector is the sum of its words'. A word's `codes` are only the directions that matter
+    to this model, so its length in all the others is kept too, for the cosine's denominator.
+    """
+
+    centres: NDArray[Any]  # (rank, acts), of unit length
+    remainders: NDArray[Any]  # (words,)
+    unknown: _Size  # the remainder of a word that has no vector
+    boundary: _Size  # the cosine at which a turn is as likely out of scope as in it
+    slope: _Size  # of the log odds against the cosine
+
+    def out_of_scope(self, sums: NDArray[Any]) -> float:
+        """The log odds, from the sum of the words' codes and then of their squared remainders."""
+        codes = sums[:-1]
+        length = math.sqrt(float(codes.dot(codes)) + sums.item(-1)) or 1.0
+        nearest: float = max(codes.dot(self.centres).tolist())
+        return self.slope * (self.boundary - nearest / length)
+
+
+class WordVectors(Struct, dict=True, eq=False, forbid_unknown_fields=True, omit_defaults=True):
     """A word's weights are its row of `codes` times `basis`."""
 
     words: list[str]
     codes: NDArray[Any]  # (words, rank), as signed bytes
     basis: NDArray[Any]  # (rank, outputs)
+    prototypes: Prototypes | None = None
 
     def __post_init__(self) -> None:
         if self.basis.ndim != 2:
@@ -24,6 +49,12 @@ class WordVectors(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         check_array("basis", self.basis, self.basis.shape)
         if self.codes.shape != (len(self.words), len(self.basis)) or self.codes.dtype != np.int8:
             raise ValueError("`codes` has the wrong shape or type")
+        if self.prototypes:
+            centres = self.prototypes.centres
+            check_array(
+                "centres", centres, (len(self.basis), max(centres.shape[1:], default=1) or 1)
+            )
+            check_array("remainders", self.prototypes.remainders, (len(self.words),), below=256)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
@@ -36,3 +67,15 @@ class WordVectors(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def row(self, word: str) -> NDArray[np.float32] | None:
         number = find_stem(word, self._numbers)
         return None if number is None else self.codes[number].astype(np.float32).dot(self._basis)
+
+    def position(self, word: str) -> NDArray[np.float32]:
+        """A word's term of the sums that `Prototypes` takes. It is empty without prototypes."""
+        if not self.prototypes:
+            return np.zeros(0, np.float32)
+        position = np.zeros(len(self.basis) + 1, np.float32)
+        if (number := find_stem(word, self._numbers)) is not None:
+            position[:-1] = self.codes[number]
+            position[-1] = self.prototypes.remainders.item(number) ** 2
+        elif word.isalpha():  # A number says nothing about the topic.
+            position[-1] = self.prototypes.unknown**2
+        return position

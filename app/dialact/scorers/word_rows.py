@@ -35,18 +35,22 @@ def adds_up(features: FeatureSettings) -> bool:
 
 
 class WordRows:
-    """Rows are kept as bytes, since joining those is several times faster than stacking arrays."""
+    """Rows are kept as bytes, since joining those is several times faster than stacking arrays.
+
+    A row has the outputs' weights and then the word's position, which one product sums together.
+    """
 
     def __init__(self, table: WeightTable, sets: Sequence[str], vectors: WordVectors | None):
         self._table, self._vectors = table, vectors
-        self._outputs = table.outputs
+        self._nowhere = vectors.position("").tobytes() if vectors else b""
+        self._width = table.outputs + len(self._nowhere) // _SINGLE.itemsize
         self._children = table.vocabulary.children
         self._first, self._characters = (
             self._children[ROOT].get(name) if name in sets else None for name in SETS
         )
-        most = min(_MEMO_BYTES // (4 * table.outputs), _MOST_REMEMBERED)
+        most = min(_MEMO_BYTES // (_SINGLE.itemsize * self._width), _MOST_REMEMBERED)
         self._words = Memo(self._sum_word, most=most)
-        self._pairs = Memo[int, bytes](lambda node: table.row(node).tobytes(), most=most)
+        self._pairs = Memo[int, bytes](lambda node: table.row(node).tobytes() + self._nowhere, most=most)
 
     def _sum_word(self, word: str) -> tuple[bytes, Children]:
         """A word's row, and the nodes of the pairs that it starts."""
@@ -60,7 +64,8 @@ class WordRows:
         row = self._table.sums(np.fromiter(counts, np.intp), np.fromiter(counts.values(), float))
         if is_word and self._vectors and (meaning := self._vectors.row(word)) is not None:
             row += meaning
-        return row.astype(np.float32).tobytes(), _NO_PAIRS if node is None else self._children[node]
+        position = self._vectors.position(word).tobytes() if self._vectors else b""
+        return row.astype(np.float32).tobytes() + position, _NO_PAIRS if node is None else self._children[node]
 
     def _rows(self, words: Words) -> list[bytes]:
         known, pairs = self._words, self._pairs
@@ -74,7 +79,7 @@ class WordRows:
         return rows
 
     def sums(self, hypotheses: Sequence[Hypothesis]) -> NDArray[np.float32]:
-        """Each output's sum over the hypotheses, each counted by its probability."""
+        """Each column's sum over the hypotheses, each counted by its probability."""
         if len(hypotheses) == 1 and hypotheses[0].prob == 1:
             rows = self._rows(hypotheses[0].words)
             counts = _ONES[: len(rows)]
@@ -86,6 +91,6 @@ class WordRows:
                     merged[row] = merged.get(row, 0.0) + prob
             rows, counts = list(merged), np.fromiter(merged.values(), np.float32)
         block: NDArray[np.float32]
-        block = np.ndarray((len(rows), self._outputs), _SINGLE, b"".join(rows))
+        block = np.ndarray((len(rows), self._width), _SINGLE, b"".join(rows))
         sums: NDArray[np.float32] = counts.dot(block)
         return sums

@@ -8,6 +8,7 @@ import numpy as np
 from dialact.artifact import Artifact
 from dialact.scorers.mentions import MentionScorer
 from dialact_training.teaching.teacher import Teacher
+from dialact_training.teaching.teacher.word_table import unit_rows
 
 _LEAST_LIKENESS = 0.72  # a cosine; below it, most neighbours are other values of the same sort
 _MOST_WORDS, _MOST_VALUES, _MOST_TRIED = 3, 10, 300
@@ -20,7 +21,9 @@ def _suggestions(teacher: Teacher, scorer: MentionScorer) -> Iterator[tuple[str,
     if not entries:
         return
     words, vectors = teacher.word_vectors()
-    likeness = teacher.encode([" ".join(each.said_as()[0]) for each in entries]) @ vectors.T
+    # A value is the sum of its words here, since the teacher need not then read anything.
+    table = teacher.tables.general
+    likeness = unit_rows(table.counts(e.said_as()[0] for e in entries) @ table.vectors) @ vectors.T
     nearest_value = likeness.argmax(axis=0)
     for number, entry in enumerate(entries):
         near = np.flatnonzero((likeness[number] >= _LEAST_LIKENESS) & (nearest_value == number))

@@ -1,6 +1,7 @@
 """Sorts the teacher's words into classes, so that an open slot knows a city from a song."""
 
 from functools import cache
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from dialact.features.word_kinds import WordClasses
 from dialact_training.teaching.teacher import Teacher
 
 _GRAINS = (24, 80, 250, 700, 2_000)  # how many classes each sorting has
+_MOST_WORDS = 24_000
 _DIMENSIONS = 96
 _ROUNDS = 6
 
@@ -27,7 +29,8 @@ def _sort(vectors: NDArray[np.float32], count: int) -> NDArray[np.intp]:
 @cache
 def word_classes(teacher: Teacher) -> WordClasses:
     words, vectors = teacher.word_vectors()
-    name = f"\0word classes {_GRAINS} {_DIMENSIONS} {_ROUNDS}"
+    words, vectors = words[:_MOST_WORDS], vectors[:_MOST_WORDS]
+    name = f"\0word classes {_GRAINS} {_DIMENSIONS} {_ROUNDS} {crc32(vectors.tobytes())}"
     stored = teacher.cache.get([name]).get(name)
     if stored is None:
         stored = _clusters(vectors).astype(np.uint16).tobytes()

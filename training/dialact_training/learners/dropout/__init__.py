@@ -1,8 +1,8 @@
 """The default model of the act for typed text: two linear models, added into one.
 
-`descent` fits the user's labels, with every feature. `student` learns words and word pairs from
-made-up sentences: their acts, if there is a teacher, and whether they are foreign. `blend` weighs
-the two on held-out turns.
+`supervised` fits the user's labels, with every feature. `student` distils the teacher into weights
+on word vectors, words and word pairs, and finds each act's prototype. `blend` weighs the two on
+held-out turns.
 """
 
 from contextlib import nullcontext
@@ -11,7 +11,6 @@ from typing import Annotated
 import numpy as np
 from joblib import parallel_config
 from msgspec import Meta, field
-from scipy.sparse import hstack
 from threadpoolctl import threadpool_limits
 
 from dialact.errors import DataError
@@ -22,12 +21,13 @@ from dialact_training.fitting.frame import tune
 from dialact_training.fitting.matrix import Columns, GrowingVocabulary
 from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.dropout.blend import Blend, Judged, weigh
-from dialact_training.learners.dropout.counting import count_features, count_lessons, typed
-from dialact_training.learners.dropout.descent import Descent
+from dialact_training.learners.dropout.counting import count_features, count_transfer, typed
+from dialact_training.learners.dropout.meanings import Sentences, export, word_table
 from dialact_training.learners.dropout.model import Model, pruned
 from dialact_training.learners.dropout.student import Counted, Student
-from dialact_training.learners.dropout.words import Meanings
-from dialact_training.teaching.teacher.lessons import Lessons, act_names, prepare_lessons
+from dialact_training.learners.dropout.supervised import Supervised
+from dialact_training.teaching.act_names import act_names
+from dialact_training.teaching.teacher.transfer_set import transfer_set
 
 # Plain counts of these add up word by word, which makes them the fastest to serve.
 TEXT_FEATURES = FeatureSettings(
@@ -52,89 +52,82 @@ class Dropout(Learner, tag="dropout", kw_only=True):
             check_sets(self.features)
         except ValueError as error:
             raise DataError(str(error)) from None
-        lessons, acts = prepare_lessons(data), len(data.acts)
-        meanings = Meanings(None if lessons.vectors is None else data.teacher)
         vocabulary = GrowingVocabulary()
-        descent, student = self._tasks(data, lessons, meanings, vocabulary)
+        supervised, student = self._tasks(data, vocabulary)
 
-        large = len(data.train) * acts > _LARGE
+        large = len(data.train) * len(data.acts) > _LARGE
         steps = _INVERSE_STEPS[1:2] if large else _INVERSE_STEPS
         steps = (self.inverse_step,) if self.inverse_step else steps
         # Folds run side by side, so threads within a product would only get in their way.
         with threadpool_limits(1), parallel_config("sequential") if large else nullcontext():
-            own = tune(descent, steps, data, stop_early=True)
+            own = tune(supervised, steps, data, stop_early=True)
             taught = tune(student, [None], data)
 
         spoken = [row for row, example in enumerate(data.train) if example.turn.words] or [0]
         rows = np.array([spoken[len(spoken) * place // _SEEN] for place in range(_SEEN)])
-        fitted = descent.score(own.model, rows), student.score(taught.model, rows)[:, :-1]
-        seen = Judged(*fitted, descent.labels[rows])
-        blend, offset, held_out = weigh(data, own.best.scores, taught.best.scores, seen)
+        fitted = supervised.score(own.model, rows), student.score(taught.model, rows)[:, :-1]
+        seen = Judged(*fitted, supervised.labels[rows])
+        blend, scope, held_out = weigh(data, own.best.scores, taught.best.scores, seen)
 
-        model = self._added(own.model, taught.model, blend, offset)
-        assert model.meaning is not None
+        model = self._added(own.model, taught.model.sparse, blend)
         nodes = np.flatnonzero(np.diff(model.weights.indptr))
         weights = model.weights[nodes].toarray().astype(np.float16)
         table = Columns(vocabulary, nodes).table(weights.T, model.bias, np.float16)
-        vectors = meanings.export(model.meaning)
+        meaning = taught.model.meaning
+        meaning = meaning._replace(weights=blend.taught * meaning.weights)
+        transfer = student.transfer
         details = {
             "alpha": own.best.setting,
             "features": len(nodes),
             "trials": [{"alpha": t.setting, "loss": round(t.loss, 4)} for t in own.trials],
             "teacher_share": blend.share,
-            "made_up_sentences": len(lessons.sentences) - len(lessons.labels),
+            "made_up_sentences": len(transfer.sentences) - len(transfer.labels) if transfer else 0,
         }
-        scorer = LinearScorer(data.acts, self.features, table, vectors=vectors, scoped=True)
+        vectors = export(student.table, meaning, *scope)
+        scorer = LinearScorer(data.acts, self.features, table, vectors=vectors)
         return Fitted(scorer, held_out, details)
 
-    def _tasks(
-        self, data: Dataset, lessons: Lessons, meanings: Meanings, vocabulary: GrowingVocabulary
-    ) -> tuple[Descent, Student]:
+    def _tasks(self, data: Dataset, vocabulary: GrowingVocabulary) -> tuple[Supervised, Student]:
         examples, names = [*data.train, *data.dev], act_names(data.acts)
         turns = [example.turn for example in examples] + typed(names.values())
-        taught = typed(lessons.sentences)
         matrix = count_features(turns, self.features, vocabulary)
         if np.bincount(matrix[: len(data.train)].indices, minlength=1).max() < self.min_count:
             raise DataError(
                 f"no feature of {', '.join(self.features.sets)} occurs in {self.min_count} or "
                 "more turns; name other feature sets, or lower min_count"
             )
-        lesson_matrix = count_lessons(taught, self.features, vocabulary)
+        transfer = transfer_set(data, data.teacher) if data.teacher else None
+        taught = typed(transfer.sentences if transfer else ())
+        taught_matrix = count_transfer(taught, self.features, vocabulary)
         matrix.resize((len(turns), len(vocabulary)))
         sets = np.array([(vocabulary.path(node) or ("",))[0] for node in range(len(vocabulary))])
-        descent = Descent(
+        labels = np.r_[data.labels(examples), np.array(list(names), np.intp)]
+        supervised = Supervised(
             matrix,
             sets,
-            np.r_[data.labels(examples), np.array(list(names), np.intp)],
-            np.array([not example.made_up for example in examples]),
+            labels,
+            np.array([not (example.made_up or example.written) for example in examples]),
             len(data.acts),
             self.rate,
             self.min_count,
             self.max_weights,
         )
+        table = word_table(data)
         student = Student(
-            lessons,
-            Counted(lesson_matrix, meanings.count(taught, self.features)),
-            Counted(matrix, meanings.count(turns, self.features)),
+            data.acts,
+            table,
+            Counted(matrix, Sentences.of(turns, table, self.features)),
+            labels,
             sets,
-            meanings.vectors,
             self.max_weights,
+            transfer,
+            Counted(taught_matrix, Sentences.of(taught, table, self.features)),
         )
-        return descent, student
+        return supervised, student
 
-    def _added(self, own: Model, taught: Model, blend: Blend, offset: float) -> Model:
-        """One model, whose outputs are the acts and then the log odds of a foreign request."""
-        assert taught.meaning is not None
-        weights, bias = blend.own * own.weights, blend.own * own.bias
-        meaning = taught.meaning * np.r_[np.full(len(taught.bias) - 1, blend.taught), 1]
-        if blend.taught:
-            weights = weights + blend.taught * taught.weights[:, :-1]
-            bias = bias + blend.taught * taught.bias[:-1]
-        worth = np.maximum(own.worth, taught.worth)
-        weights = hstack([weights, taught.weights[:, [-1]]], "coo", np.float32)
-        return Model(
-            pruned(weights, worth, self.max_weights),
-            np.r_[bias, taught.bias[-1] + offset],
-            worth,
-            meaning.astype(np.float32),
-        )
+    def _added(self, own: Model, taught: Model | None, blend: Blend) -> Model:
+        weights, bias, worth = blend.own * own.weights, blend.own * own.bias, own.worth
+        if taught:
+            weights = weights + blend.taught * taught.weights
+            bias, worth = bias + blend.taught * taught.bias, np.maximum(worth, taught.worth)
+        return Model(pruned(weights.tocoo(), worth, self.max_weights), bias + blend.offsets, worth)

@@ -6,20 +6,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dialact.acts import NULL
 from dialact.scorers import Scores
 from dialact.scorers.base import softmax
 from dialact_training.data.dataset import Dataset, Indices
 from dialact_training.fitting.calibration import calibrated_loss, fit_scale
-from dialact_training.learners.dropout.model import Singles
+from dialact_training.fitting.ftrl import Singles
 
 _ENOUGH_REAL = 12
 _MOST_CELLS = 1_500_000  # turns times acts, which bounds the time of each trial
 _SHARES = (0.0, 0.2, 0.4, 0.6, 0.75, 0.9)  # The user's own labels always keep a part.
 # The share that usually serves best, and the log loss that it takes to move all the way from it.
 _USUAL_SHARE, _INERTIA = 0.75, 4.0
-# The most of its own held-out turns that a model may take for foreign: 15% with ten examples an
-# act. With a handful, a new sentence and a foreign one look alike, and refusing is the safe side.
-_OWN_FOREIGN, _OWN_FOREIGN_BOUNDS = 15, (0.005, 0.5)
+# A turn is out of scope if its nearness is less than this share of a typical held-out example's.
+_BOUNDARY = 0.45
+_SLOPE = 12.0  # the log odds between that typical example and a turn with no nearness at all
+_LEAST_TYPICAL = 0.2
+# `null` starts this many logits behind, and loses that handicap as its examples outnumber an act's.
+_NULL_HANDICAP = 2.0
 
 
 class Judged(NamedTuple):
@@ -32,6 +36,12 @@ class Blend(NamedTuple):
     share: float  # the teacher's
     own: float  # the factor on the scores of the model of the user's labels
     taught: float  # the factor on the student's
+    offsets: Singles | float = 0.0  # added to the acts' scores
+
+
+class Scope(NamedTuple):
+    boundary: float
+    slope: float
 
 
 def judges(real: NDArray[np.bool_], acts: int) -> Indices:
@@ -69,31 +79,36 @@ def _fit_blend(held: Judged, seen: Judged) -> Blend:
     return Blend(share, scale * (1 - share) * own, scale * share * taught)
 
 
-def _scope_offset(foreign: Singles, data: Dataset) -> float:
-    """What to add to the log odds of a foreign request, given those of the data's own turns."""
-    if not len(foreign):
-        return 0.0
-    own = [example for example in data.train if not example.made_up] or data.train
-    turns_per_act = len(own) / len({example.act for example in own})
-    allowed = float(np.clip(_OWN_FOREIGN / turns_per_act**2, *_OWN_FOREIGN_BOUNDS))
-    return -max(float(np.quantile(foreign, 1 - allowed)), 0.0)
+def _fit_scope(nearness: Singles) -> Scope:
+    typical = max(float(np.median(nearness)) if len(nearness) else 0, _LEAST_TYPICAL)
+    return Scope(round(_BOUNDARY * typical, 4), round(_SLOPE / typical, 2))
+
+
+def _null_offsets(data: Dataset) -> Singles:
+    """A few examples of `null` show what to refuse, and must not attract every unusual request."""
+    nulls = sum(example.act == NULL for example in data.train)
+    per_act = (len(data.train) - nulls) / max(len(data.acts) - 1, 1)
+    handicap = _NULL_HANDICAP * per_act / (per_act + nulls)
+    return np.array([-handicap * (act == NULL) for act in data.acts], np.float32)
 
 
 def weigh(
     data: Dataset, own: Singles, taught: Singles, seen: Judged
-) -> tuple[Blend, float, list[Scores]]:
-    """The blend, the offset of the scope, and the held-out turns' probabilities with both.
+) -> tuple[Blend, Scope, list[Scores]]:
+    """The blend, the scope, and the held-out turns' probabilities with both.
 
     `own` and `taught` are the two models' held-out scores. `own` is overwritten, to save memory.
     """
-    taught, foreign = taught[:, :-1], taught[:, -1]
-    real = np.array([not example.made_up for example in data.held_out])
+    taught, nearness = taught[:, :-1], taught[:, -1]
+    real = np.array([not (example.made_up or example.written) for example in data.held_out])
     fair = np.flatnonzero(_learnable(data))
     rows = fair[judges(real[fair], len(data.acts))]
     blend = _fit_blend(Judged(own[rows], taught[rows], data.labels(data.held_out)[rows]), seen)
-    offset = _scope_offset(foreign[fair[judges(real[fair], 1)]], data)
+    blend = blend._replace(offsets=_null_offsets(data))
+    topical = fair[[data.held_out[row].act != NULL for row in fair]]
+    scope = _fit_scope(nearness[topical[judges(real[topical], 1)]])
     for scores, more in zip(own, taught, strict=True):
         mixed = blend.own * scores.astype(float) + (blend.taught * more if more.size else 0)
-        scores[:] = softmax(mixed)
-    pairs = zip(own, (foreign + offset).tolist(), strict=True)
-    return blend, offset, [Scores(probs, out_of_scope=odds) for probs, odds in pairs]
+        scores[:] = softmax(mixed + blend.offsets)
+    pairs = zip(own, (scope.slope * (scope.boundary - nearness)).tolist(), strict=True)
+    return blend, scope, [Scores(probs, out_of_scope=odds) for probs, odds in pairs]

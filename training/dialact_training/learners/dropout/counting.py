@@ -1,13 +1,12 @@
-"""Turns and lessons as matrices over one vocabulary, so that their models can be added."""
+"""Turns and made-up sentences as matrices over one vocabulary, so that their models add up."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 from scipy.sparse import csr_array
 
 from dialact.features import FeatureSettings, Vocabulary, extract, length_factor
-from dialact.features.hypotheses import weighted_hypotheses, word_counts
 from dialact.input.tokens import Words
 from dialact.input.turn import Hypothesis, Turn
 from dialact_training.fitting.matrix import stack_rows
@@ -29,27 +28,7 @@ def count_features(
     return stack_rows(rows, len(vocabulary)).astype(np.float32)
 
 
-def count_words(
-    turns: Sequence[Turn],
-    settings: FeatureSettings,
-    column_of: Callable[[str], int | None],
-    width: int,
-) -> csr_array:
-    """(turns, width), with the values that serving gives the words."""
-    starts, columns, values = [0], [], []
-    for turn in turns if width else ():
-        factor = length_factor(turn.words) if settings.per_length else 1.0
-        for word, count in word_counts(weighted_hypotheses(turn, settings)).items():
-            if (column := column_of(word)) is not None:
-                columns.append(column)
-                values.append(factor * count)
-        starts.append(len(columns))
-    if not columns:
-        return csr_array((len(turns), width), dtype=np.float32)
-    return csr_array((values, columns, starts), (len(turns), width), np.float32)
-
-
-def count_lessons(
+def count_transfer(
     turns: Sequence[Turn], settings: FeatureSettings, vocabulary: Vocabulary
 ) -> csr_array:
     """Those of the features that a student learns: words, and longer runs of characters."""
@@ -65,4 +44,9 @@ def count_lessons(
     runs.data *= lengths[runs.indices] >= _SHORTEST_RUN
     runs.eliminate_zeros()
     matrix.resize((len(turns), len(vocabulary)))
-    return matrix + count_words(turns, settings, columns.get, len(columns)) @ runs
+    factors = [length_factor(turn.words) if settings.per_length else 1 for turn in turns]
+    said = [
+        (np.array([columns[w] for w in turn.words], np.intp), np.full(len(turn.words), factor))
+        for turn, factor in zip(turns, factors, strict=True)
+    ]
+    return matrix + stack_rows(said, len(columns)).astype(np.float32) @ runs

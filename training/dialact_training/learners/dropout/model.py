@@ -3,14 +3,12 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
 from dialact_training.data.dataset import Indices
+from dialact_training.fitting.ftrl import Singles
 
-Singles = NDArray[np.float32]
-
-_MOST_CELLS = 2**26  # features times acts, while they are fitted as a dense table
+_MOST_CELLS = 2**25  # features times acts, while they are fitted as three dense tables
 _MOST_FEATURES = 50_000  # that are kept: each costs the service a node of its vocabulary
 _PIECE = 2**22  # cells
 
@@ -46,7 +44,6 @@ class Model(NamedTuple):
     weights: csr_array  # (nodes, outputs)
     bias: Singles
     worth: Singles  # of each node, as `usage` gives it
-    meaning: Singles | None = None  # (the size of a word's vector, outputs)
 
     @classmethod
     def of(
@@ -63,7 +60,7 @@ class Model(NamedTuple):
         return cls(pruned(weights, worth, most), bias.copy(), worth)
 
     def scores(self, matrix: csr_array) -> Singles:
-        """(rows, outputs), from the nodes alone."""
+        """(rows, outputs)."""
         scores = np.empty((matrix.shape[0], len(self.bias)), np.float32)
         step = max(_PIECE // len(self.bias), 1)
         for start in range(0, len(scores), step):

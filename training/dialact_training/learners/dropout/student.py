@@ -1,10 +1,11 @@
-"""Learns from lessons: the teacher's acts, and which requests are foreign.
+"""Distils the teacher: first into weights on word vectors, then into weights on words and pairs.
 
-Its outputs are the acts' scores and, last, the log odds of a foreign request.
+Without a teacher, all that it learns is each act's prototype.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,94 +13,91 @@ from scipy.sparse import csr_array
 
 from dialact_training.data.dataset import Indices
 from dialact_training.fitting.frame import Task
-from dialact_training.learners.dropout.model import Model, Singles, commonest
-from dialact_training.learners.dropout.optimiser import Imitation, imitate
-from dialact_training.teaching.teacher.lessons import Kind, Lessons
+from dialact_training.fitting.ftrl import Singles
+from dialact_training.fitting.softmax import Problem, Schedule, fit_softmax
+from dialact_training.learners.dropout.meanings import Meaning, Sentences, centres_of
+from dialact_training.learners.dropout.model import Model, commonest
+from dialact_training.teaching.teacher.head import Head, fit_head
+from dialact_training.teaching.teacher.transfer_set import TransferSet
+from dialact_training.teaching.teacher.word_table import WordTable
 
 _MIN_COUNT = 3
 _CHARACTER_SCALE = 0.4  # A word has many runs of characters, so each takes smaller steps.
-_ROWS_SEEN = 60_000  # by a small set, which takes more passes to get there
-_PASSES = (5, 15)
-_SCOPE_LESSONS = 5_000  # of each kind
-_SHARPNESS = 1.5  # on the log odds, since a real turn is seldom as mixed as a made-up one
-_UNLABELLED_REPEATS = 2
-_LEAST_EXAMPLES = 300  # Fewer are repeated, so that made-up sentences do not drown them.
+_SCHEDULE = Schedule(passes=4, rate=0.1)
+_RIDGE = 0.05
+_MADE_UP_WEIGHT = 0.2  # of an example's
+_MOST_DENSE = 20_000  # made-up and unlabelled sentences from which the word vectors' weights learn
+_LEAST_PROBABILITY = 0.002
 
 
-@dataclass
-class Counted:
+class Distilled(NamedTuple):
+    sparse: Model | None
+    meaning: Meaning
+
+
+class Counted(NamedTuple):
     features: csr_array  # (rows, nodes)
-    words: csr_array  # (rows, the words that have vectors)
+    words: Sentences
 
 
 @dataclass
-class Student(Task[None, Model]):
-    lessons: Lessons
-    taught: Counted  # the lessons
+class Student(Task[None, Distilled]):
+    """Its scores are the acts', if it has a teacher, and last the turn's nearness to them."""
+
+    acts: Sequence[str]
+    table: WordTable
     turns: Counted  # the data's
+    labels: Indices
     sets: NDArray[np.str_]  # of each node
-    vectors: Singles  # (words, size), which is empty without a teacher
     max_weights: int
+    transfer: TransferSet | None
+    taught: Counted  # the transfer set's sentences
 
-    def fit(self, rows: Indices, settings: Sequence[None]) -> Iterator[Model]:
-        lessons = self.lessons.usable(rows)
-        matrix = self.taught.features[lessons]
-        nodes = commonest(matrix, _MIN_COUNT, self.lessons.acts)
-        scope = self._learn_scope(lessons, nodes)
-        if self.lessons.vectors is None:
-            acts = Imitation(*(np.zeros((*part.shape[:-1], 0), np.float32) for part in scope))
-        else:
-            acts = self._learn_acts(lessons, nodes)
-        sparse, dense, bias = (
-            np.concatenate([own, _SHARPNESS * np.diff(foreign)], axis=-1)
-            for own, foreign in zip(acts, scope, strict=True)
+    def fit(self, rows: Indices, settings: Sequence[None]) -> Iterator[Distilled]:
+        centres = centres_of(self.turns.words.sums(rows, self.table), self.labels[rows], self.acts)
+        transfer, weights = self.transfer, np.zeros((len(centres), len(self.acts)), np.float32)
+        sentences = transfer.made_of(rows) if transfer else np.zeros(0, np.intp)
+        if not (transfer and len(sentences)):
+            yield Distilled(None, Meaning(weights, centres))
+            return
+        examples, others = np.split(sentences, [sentences.searchsorted(len(transfer.labels))])
+        certain = np.eye(len(self.acts), dtype=np.float32)[transfer.labels[examples]]
+        targets = np.r_[certain, transfer.head(examples).probabilities(transfer.vectors[others])]
+        sums = self.taught.words.sums(sentences, self.table)
+        dense = self._fit_dense(transfer, examples, sums, targets)
+        sparse = self._fit_sparse(sentences, targets, sums @ dense.weights + dense.bias)
+        yield Distilled(
+            sparse._replace(bias=sparse.bias + dense.bias), Meaning(dense.weights, centres)
         )
-        yield Model.of(sparse, bias, nodes, matrix, self.max_weights)._replace(meaning=dense)
 
-    def score(self, model: Model, rows: Indices) -> Singles:
-        scores = model.scores(self.turns.features[rows])
-        scores += self.turns.words[rows] @ self.vectors @ model.meaning
-        return scores
+    def _fit_dense(
+        self, transfer: TransferSet, examples: Indices, sums: Singles, targets: Singles
+    ) -> Head:
+        """Each example counts twice: as the sum of its words, and as the teacher read it."""
+        size = len(examples)
+        scale = 1 / max(float(np.median(np.linalg.norm(sums[:size], axis=1))), 1e-6)
+        own = targets[:size] * transfer.weights[examples, None]
+        others = _MADE_UP_WEIGHT * targets[size : size + _MOST_DENSE]
+        read = self.table.project(transfer.vectors[examples])
+        vectors = np.r_[read, scale * sums[: size + _MOST_DENSE]]
+        head = fit_head(vectors, np.r_[own, own, others], _RIDGE)
+        return Head(scale * head.weights, head.bias)
 
-    def _imitate(
-        self, lessons: Indices, nodes: Indices, targets: Callable[[Indices], Singles], outputs: int
-    ) -> Imitation:
-        features, words = self.taught.features[lessons][:, nodes], self.taught.words[lessons]
-        passes = int(np.clip(_ROWS_SEEN // len(lessons), *_PASSES))
+    def _fit_sparse(self, sentences: Indices, targets: Singles, offsets: Singles) -> Model:
+        """What the word vectors' scores, `offsets`, leave unexplained."""
+        matrix = self.taught.features[sentences]
+        nodes = commonest(matrix, _MIN_COUNT, len(self.acts))
         scales = np.where(self.sets[nodes] == "characters", _CHARACTER_SCALE, 1).astype(np.float32)
-        features.data *= scales[features.indices]
-        fitted = imitate(features, words, self.vectors, targets, outputs, passes)
-        fitted.sparse[:] *= scales[:, None]
-        return fitted
+        likely = targets * (targets >= np.minimum(_LEAST_PROBABILITY, targets.max(axis=1))[:, None])
+        likely = csr_array(likely / likely.sum(axis=1, keepdims=True))
+        problem = Problem(matrix[:, nodes] * scales, likely, offsets=offsets)
+        weights, bias = fit_softmax(problem, _SCHEDULE)
+        weights *= scales[:, None]
+        return Model.of(weights, bias, nodes, matrix, self.max_weights)
 
-    def _with_repeats(self, lessons: Indices) -> Indices:
-        examples = self.lessons.of_kind(lessons, Kind.EXAMPLE)
-        repeats = np.resize(examples, max(_LEAST_EXAMPLES - len(examples), 0))
-        return np.concatenate([lessons, repeats])
-
-    def _learn_acts(self, lessons: Indices, nodes: Indices) -> Imitation:
-        head, labels, vectors = (
-            self.lessons.head(lessons),
-            self.lessons.labels,
-            self.lessons.vectors,
-        )
-        assert vectors is not None
-        unlabelled = self.lessons.of_kind(lessons, Kind.UNLABELLED)
-        lessons = np.r_[self._with_repeats(lessons), unlabelled.repeat(_UNLABELLED_REPEATS - 1)]
-
-        def targets(rows: Indices) -> Singles:
-            asked = lessons[rows]
-            probabilities = head.probabilities(vectors[asked])
-            own = np.flatnonzero(asked < len(labels))  # the user's labels stay in charge
-            probabilities[own] *= 0.5
-            probabilities[own, labels[asked[own]]] += 0.5
-            return probabilities
-
-        return self._imitate(lessons, nodes, targets, self.lessons.acts)
-
-    def _learn_scope(self, lessons: Indices, nodes: Indices) -> Imitation:
-        random = np.random.default_rng(0)
-        kinds = (random.permutation(self.lessons.of_kind(lessons, kind)) for kind in Kind)
-        asked = self._with_repeats(np.concatenate([each[:_SCOPE_LESSONS] for each in kinds]))
-        foreign = self.lessons.foreign(lessons, asked)
-        return self._imitate(asked, nodes, np.c_[1 - foreign, foreign].__getitem__, 2)
+    def score(self, model: Distilled, rows: Indices) -> Singles:
+        scores = np.zeros((len(rows), len(self.acts) if self.transfer else 0), np.float32)
+        if model.sparse:
+            scores += model.sparse.scores(self.turns.features[rows])
+            scores += self.turns.words.sums(rows, self.table) @ model.meaning.weights
+        return np.c_[scores, self.turns.words.nearness(rows, self.table, model.meaning)]

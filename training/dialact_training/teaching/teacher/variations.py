@@ -7,6 +7,7 @@ So sentences are joined where they share a word, and a word gives way to one of 
 from collections.abc import Iterator, Sequence
 from itertools import count, groupby
 from random import Random
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from dialact.features.word_parts import find_stem
 from dialact.input.tokens import Words
-from dialact_training.teaching.foreign import BLANK, MadeUp, frames, plain_words
+from dialact_training.teaching.frames import BLANK, frames, plain_words
 from dialact_training.teaching.teacher.encoder import Teacher, Vectors, unit_rows
 
 _LONGEST = 22  # words
@@ -25,6 +26,11 @@ _TOPIC = 0.5  # how much the sentence counts in that, beside the word
 _RARITY = 0.015  # what a neighbour loses for each e-fold of its rank
 _COMMONEST = 30  # no random word is among these
 _PIECE = 512
+
+
+class MadeUp(NamedTuple):
+    words: Words
+    sources: tuple[int, ...] = ()  # the sentences that it is made of
 
 
 def random_word(words: Sequence[str], random: Random, among: int) -> str:
@@ -54,8 +60,7 @@ class Variations:
             act: [acts[place] for place in places] or [act]
             for act, places in zip(acts, nearest, strict=True)
         }
-        self._words, meanings = teacher.word_vectors()
-        self._meanings = unit_rows(meanings - meanings.mean(axis=0))
+        self._words, self._meanings = teacher.word_vectors()
         self._neighbours = self._find_neighbours()
 
     def _find_neighbours(self) -> dict[str, tuple[NDArray[np.intp], Vectors]]:
@@ -77,7 +82,7 @@ class Variations:
 
     def __iter__(self) -> Iterator[MadeUp]:
         """Without end, and as many for each act."""
-        for turn in count():
+        for turn in count() if self._rows else ():
             for rows in self._rows.values():
                 row = rows[turn % len(rows)]
                 # Seeded by its own source, so that an edit elsewhere leaves it in the cache.
