@@ -50,7 +50,9 @@ class WordRows:
         )
         most = min(_MEMO_BYTES // (_SINGLE.itemsize * self._width), _MOST_REMEMBERED)
         self._words = Memo(self._sum_word, most=most)
-        self._pairs = Memo[int, bytes](lambda node: table.row(node).tobytes() + self._nowhere, most=most)
+        self._pairs = Memo[int, bytes](
+            lambda node: table.row(node).tobytes() + self._nowhere, most=most
+        )
 
     def _sum_word(self, word: str) -> tuple[bytes, Children]:
         """A word's row, and the nodes of the pairs that it starts."""
@@ -65,7 +67,9 @@ class WordRows:
         if is_word and self._vectors and (meaning := self._vectors.row(word)) is not None:
             row += meaning
         position = self._vectors.position(word).tobytes() if self._vectors else b""
-        return row.astype(np.float32).tobytes() + position, _NO_PAIRS if node is None else self._children[node]
+        return row.astype(
+            np.float32
+        ).tobytes() + position, _NO_PAIRS if node is None else self._children[node]
 
     def _rows(self, words: Words) -> list[bytes]:
         known, pairs = self._words, self._pairs
