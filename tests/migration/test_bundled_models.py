@@ -38,7 +38,9 @@ def dev_turns(resources, tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DIALACT_DATA_DIR", str(tmp_path_factory.mktemp("corpora")))
         folders = {
-            name: fetch(replace(each, counts={"dev": each.counts["dev"]}), resources / "data" / name)
+            name: fetch(
+                replace(each, counts={"dev": each.counts["dev"]}), resources / "data" / name
+            )
             for name, each in CORPORA.items()
         }
 

@@ -85,7 +85,7 @@ class ValueWeights:
         roles, longest = self._roles, min(max(map(len, phrases), default=1), LONGEST_SPAN)
         # Each role's own column comes first. The columns that roles share stay empty.
         columns = len(sharing(roles))
-        of_spans = {
+        of_spans: dict[Feature, Floats] = {
             ("length", str(length)): np.full(len(roles), _UNLISTED)
             for length in range(1, longest + 1)
         }

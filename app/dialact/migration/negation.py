@@ -4,11 +4,13 @@ Such a model learned fillers, replies and wordings such as "I don't need it" fro
 which are gone. So it still reads a turn whole, unless a negating word comes before a wanted value.
 """
 
-from msgspec import to_builtins
+from msgspec import convert, to_builtins
 from msgspec.structs import replace
 
 from dialact.acceptance.certainty import DECISIVE, Term
+from dialact.acts import DENY
 from dialact.migration.manifest import Manifest
+from dialact.slots.roles import Role
 from dialact.speech.cues import FIRST, Cues
 from dialact.speech.shipped import load_speech
 
@@ -27,11 +29,12 @@ def replace_negators(manifest: Manifest) -> None:
     shipped = load_speech("en")
     words = shipped.negation.openers - {"no"}  # which the model reads as a reply of its own
     # The model's own labels outrank the speech. Format 2's list left out the phrases that they had
-    # before wanted values. Format 1 had no list, so any word that the model knows is left to it.
-    if phrases is None:
-        words -= set(manifest.get("known_words", ()))
-    else:
+    # before wanted values. Format 1 had no list: if a model knows a word but denies no values, the
+    # word is part of some request, as in "I don't want the bagel" for `remove`.
+    if phrases is not None:
         words &= set(" ".join(phrases).split())
+    elif all(role.act != DENY for role in convert(scorer["spans"]["roles"], list[Role])):
+        words -= set(manifest.get("known_words", ()))
     manifest["speech"] = replace(
         shipped,
         fluency=replace(shipped.fluency, fillers=frozenset()),
