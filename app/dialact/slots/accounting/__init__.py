@@ -85,7 +85,8 @@ def _omission(answer: Answer, reading: Reading, slots: Slots) -> Problem | None:
         if claim.value is None and claim.sentence is best:
             return _problem(item.slot, claim.start, claim.end, best)
     for (start, end), mention in sorted(best.mentions.items(), key=lambda m: m[0][0] - m[0][1]):
-        typed = (slot for slot, key in slots.type_of.items() if key in mention.typed)
+        typed = [slot for slot, key in slots.type_of.items() if key in mention.typed]
+        typed.sort(key=lambda slot: reading.act not in slots.usage_of(slot).acts)
         slot = next(chain(mention.listed if mention.exact else (), typed), None)
         if slot and not any(value.start < end and start < value.end for value in reading.values):
             return _problem(slot, start, end, best)

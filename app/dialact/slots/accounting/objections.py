@@ -10,7 +10,7 @@ from dialact.slots.accounting.reading import Objection, Reading, Value
 from dialact.slots.mentions import Slots
 from dialact.slots.typed import TypedMatch
 from dialact.slots.typed.meanings.times import FromNow
-from dialact.slots.typed.ranges import LOWER, UPPER
+from dialact.slots.typed.ranges import LOWER, UPPER, range_words
 
 _UNITS = ("unit", "stretch", "currency", "cent")  # classes of the grammar's words
 _UNCOUNTED = ("part", "now", "person")  # those that make no value by themselves
@@ -59,7 +59,10 @@ def _modifier_before(value: Value, reading: Reading, slots: Slots) -> Iterator[O
         found = table.before[kind].before(words, start - 1)
     if found and found[0] != HARMLESS and not _is_a_value(found[1], reading, slots):
         bounds_another = found[0] in (LOWER, UPPER, "range") and _has_partner(value, reading)
-        if not bounds_another:
+        ranges = range_words(slots.language, kind)
+        # In "raise it up to $50", the bound's words only lead to the new value.
+        is_new = ranges.is_through(words[found[1] : start]) and ranges.is_change(words, start)
+        if not (bounds_another or is_new):
             yield Objection(f"{slot}: {found[0]}", slot, found[1], end)
 
 
@@ -177,8 +180,10 @@ def _counts(reading: Reading, slots: Slots, place: int) -> bool:
 
 def _counts_things(end: int, reading: Reading, slots: Slots) -> bool:
     """Whether a plural follows the number that ends at `end`."""
-    words, closers = reading.sentence.words, modifiers_of(slots.language).words.closers
-    return end < len(words) and class_of(words[end]) == "*s" and words[end] not in closers
+    words, table = reading.sentence.words, modifiers_of(slots.language).words
+    if " ".join(words[end : end + 2]) in table.groups:
+        return True
+    return end < len(words) and class_of(words[end]) == "*s" and words[end] not in table.closers
 
 
 def _slots_wanting(kinds: list[str], reading: Reading, slots: Slots) -> list[str]:

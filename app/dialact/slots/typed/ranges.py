@@ -49,6 +49,9 @@ class RangeWords:
             return None
         return first, link[1]
 
+    def is_through(self, words: Words) -> bool:
+        return self._through.after(words, 0) == ("through", len(words))
+
     def is_change(self, words: Words, start: int) -> bool:
         """Whether two values from `start` on are old and new: "move it from Friday to Monday"."""
         return not self._changes.isdisjoint(words[max(start - 10, 0) : start])
