@@ -53,7 +53,9 @@ class Sentence(Struct, gc=False):
     mentions: Mentions
     extents: tuple[Extent, ...] | None = None  # of `words` in the text; found when first needed
     unreadable: Sequence[Unreadable] = ()
-    has_typed: bool = False  # whether it has a typed value, readable or not
+    has_typed: bool = (
+        False  # whether a slot is typed, and the words hold such a value, even in part
+    )
 
     def before_possessive(self, start: int, end: int, slot: str) -> int:
         """The end of a span, less the "'s" of a value that is listed without it."""
@@ -209,7 +211,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             for item in context.system_act:
                 asked = asked | self._asks[item.slot] if item.slot in self._asks else asked
             matches, sentence.unreadable = self.typed.parse(words, asked)
-            sentence.has_typed = bool(matches or sentence.unreadable)
+            sentence.has_typed = bool(self.type_of and (matches or sentence.unreadable))
             if matches:
                 self._add_typed(mentions, words, matches)
         for slot, pattern in self._patterns.items():

@@ -30,15 +30,19 @@ def account(
     answer: Answer,
 ) -> Scores:
     """`scores`, with its values settled against each other, and any refusal with its words."""
-    act = answer.frame.act
-    nothing_to_check = not (
-        best.has_typed or scores.refusal or turn.context.values or act in slots.leads
+    act, claims = answer.frame.act, answer.claims
+    needs_checks = (
+        best.has_typed
+        or scores.refusal
+        or turn.context.values
+        or (act in slots.leads and not slots.example_words.issuperset(best.words))
+        or (len(claims) > 1 and len({item.slot for item in claims}) < len(claims))
     )
-    if act == NULL or (nothing_to_check and len(answer.claims) < 2):
+    if act == NULL or not needs_checks:
         return scores
     reading = _reading_of(answer, slots, best, turn)
     found = settle(reading, slots, turn.context.now) if best.has_typed else []
-    if any(value.resolved is not answer.claims[value.item].resolved for value in reading.values):
+    if any(value.resolved is not claims[value.item].resolved for value in reading.values):
         scores = replace(scores, items=tuple([_revised(each, reading) for each in scores.items]))
     if slots.usage:
         for objection in chain(found, objections(reading, slots)):

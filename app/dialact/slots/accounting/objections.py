@@ -268,7 +268,12 @@ def _unlisted(reading: Reading, slots: Slots) -> Iterator[Objection]:
             lead = " ".join(words[place:start])
             filled = {value.slot for value in reading.values}.union(reading.elsewhere)
             if (wanting := leads.get(lead)) and filled.isdisjoint(wanting):
-                yield Objection(f"{reading.act}: unknown after {lead}", wanting[0], start, end)
+                yield Objection(unknown_after(reading.act, lead), wanting[0], start, end)
+
+
+def unknown_after(act: str, lead: str) -> str:
+    """The kind of an objection to unknown words."""
+    return f"{act}: unknown after {lead}"
 
 
 def _is_unknown(place: int, reading: Reading, slots: Slots) -> bool:

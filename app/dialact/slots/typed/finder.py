@@ -63,6 +63,7 @@ class TypedFinder:
         self._triggers = {word for _, phrase, _ in anchors for word in phrase.split()}
         self._triggers -= tables.common_words
         self._joining = steps_of(root) | tables.number_parts()
+        self._word_classes = Memo(self._word_class)
         self._roles = Memo(self._role)
         self._passages: dict[Asked, Memo[str, _Parsed]] = {}
 
@@ -138,9 +139,12 @@ class TypedFinder:
 
     def word_class(self, word: str) -> str | None:
         """A coarse class, such as "number", "ordinal", "month" or "currency"."""
+        return self._word_classes[word] if self.is_trigger(word) else self._classes.get(word)
+
+    def _word_class(self, word: str) -> str | None:
         if word in self._classes:
             return self._classes[word]
-        if not self.is_trigger(word) or not self._numerals.is_numeric(word):
+        if not self._numerals.is_numeric(word):
             return None
         text, _, end = self._numerals.tokens((word,))[0]
         if any(symbol == "nth" for symbol, _ in self._token_symbols(text)):

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from dialact.acts import NULL, Item
 from dialact.input.tokens import Words, words_of
 from dialact.slots.accounting.modifiers import modifiers_of
-from dialact.slots.accounting.objections import objections
+from dialact.slots.accounting.objections import objections, unknown_after
 from dialact.slots.accounting.reading import Reading, Value
 from dialact.slots.accounting.settling import range_ends, settle
 from dialact.slots.kinds import SlotKind, TypeOptions
@@ -160,8 +160,12 @@ def learn_usage(slots: Slots, examples: Sequence[Example]) -> Usage:
         for reading in readings
         for objection in (*settle(reading, taught, None), *objections(reading, taught))
     }
+    # A lead after which the examples have all kinds of words need not be looked for at all.
+    for slot, each in own.items():
+        kept = tuple(lead for lead in each.leads if unknown_after(*lead) not in met)
+        own[slot] = replace(each, leads=kept)
     words = {word for each in examples for word in each.turn.words if word.isalpha()}
-    needed = words if any(leads.values()) else ()
+    needed = words if any(each.leads for each in own.values()) else ()
     return Usage(own, usage.month_first, tuple(sorted(needed)), tuple(sorted(met)))
 
 
