@@ -63,8 +63,7 @@ def test_kinds_are_inferred_and_open_values_stay_private(bank):
     kinds = {"amount": "money", "date": "date", "number": "digits", "payee": "text"}
     assert bank.card.slot_kinds == kinds | {"colour": "list", "order": "pattern"}
     card = msgspec.json.encode(bank.card).decode().lower()
-    assert "gold" in card
-    assert not [word for word in ("mike", "stolen", "48201937", "ab1234") if word in card]
+    assert not [word for word in ("gold", "mike", "stolen", "48201937", "ab1234") if word in card]
 
 
 def test_the_artifact_holds_no_card_or_account_number(artifact):

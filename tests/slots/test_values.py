@@ -93,6 +93,7 @@ def values(result):
         ("book a room at 7 pm Eastern", "time", "7 pm Eastern"),
         ("book a room for two adults and a child", "people", "a child"),
         ("turn off the lights in the bathroom", "room", "bathroom"),
+        ("turn off the bathroom lights", "room", "bathroom"),
         ("turn off the study lights in ten minutes", None, "in ten minutes"),
         ("show my trips from 2027-05-03 to 2027-04-01", "last", "2027-05-03 to 2027-04-01"),
         ("I was born November second", "born", "November second"),

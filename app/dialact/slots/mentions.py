@@ -171,13 +171,13 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return frozenset(self.usage.words if self.usage else ())
 
     @cached_property
-    def leads(self) -> dict[str, dict[str, list[str]]]:
-        """For each act, the slots whose values follow each preposition in its examples."""
-        leads: dict[str, dict[str, list[str]]] = {}
+    def contexts(self) -> dict[str, dict[str, list[str]]]:
+        """For each act, the slots whose values stand in each context, such as "in the _"."""
+        contexts: dict[str, dict[str, list[str]]] = {}
         for slot, usage in self.usage.slots.items() if self.usage else ():
-            for act, lead in usage.leads:
-                leads.setdefault(act, {}).setdefault(lead, []).append(slot)
-        return leads
+            for act, context in usage.contexts:
+                contexts.setdefault(act, {}).setdefault(context, []).append(slot)
+        return contexts
 
     def public_values(self) -> dict[str, tuple[str, ...]]:
         """Each slot's values that may be published. Those of callers' sentences stay private."""

@@ -10,14 +10,14 @@ class SlotUsage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     suffixes: tuple[str, ...] = ()  # units that the grammar takes for scales: "k" of "2700 K"
     fewest_digits: int = 0
     acts: tuple[str, ...] = ()  # that have it
-    leads: tuple[tuple[str, str], ...] = ()  # each act's words before its values: "in the"
+    contexts: tuple[tuple[str, str], ...] = ()  # in each act, such as "in the _"
     closed_by: tuple[str, ...] = ()  # the slots that end a range which it starts
 
 
 class Usage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     slots: dict[str, SlotUsage] = {}
     month_first: bool | None = None  # in dates such as "3/25"
-    words: tuple[str, ...] = ()  # of the examples, if a slot has `leads`; any other is unknown
+    words: tuple[str, ...] = ()  # of the examples, if a slot has `contexts`; any other is unknown
     # The kinds of objection that the examples themselves would meet, so that none is raised.
     waived: tuple[str, ...] = ()
 

@@ -35,7 +35,7 @@ def account(
         best.has_typed
         or scores.refusal
         or turn.context.values
-        or (act in slots.leads and not slots.example_words.issuperset(best.words))
+        or (act in slots.contexts and not slots.example_words.issuperset(best.words))
         or (len(claims) > 1 and len({item.slot for item in claims}) < len(claims))
     )
     if act == NULL or not needs_checks:

@@ -1,10 +1,11 @@
 """Finds the words that bear on a reading's values, and that it does not account for."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from dialact.acts import DENY, INFORM
 from dialact.features.phrasing import class_of
+from dialact.input.tokens import Words
 from dialact.slots.accounting.modifiers import HARMLESS, RECURRENCE, modifiers_of
 from dialact.slots.accounting.reading import Objection, Reading, Value
 from dialact.slots.mentions import Slots
@@ -39,7 +40,7 @@ def objections(reading: Reading, slots: Slots) -> Iterator[Objection]:
         yield from _recurrence(reading, slots)
     if len(typed) > 1:
         yield from _split_apart(typed, reading, slots)
-    if reading.act in slots.leads:
+    if reading.act in slots.contexts:
         yield from _unlisted(reading, slots)
     if len(values) > 1:
         yield from _doubled(reading, slots)
@@ -251,29 +252,40 @@ def _doubled(reading: Reading, slots: Slots) -> Iterator[Objection]:
 
 
 def _unlisted(reading: Reading, slots: Slots) -> Iterator[Objection]:
-    """Unknown words where the act's examples have a value: "on payday", "in the bathroom"."""
-    words, leads = reading.sentence.words, slots.leads[reading.act]
+    """Unknown words where the act's examples have a value: "on payday", "the bathroom lights"."""
+    words, contexts = reading.sentence.words, slots.contexts[reading.act]
+    filled = {value.slot for value in reading.values}.union(reading.elsewhere)
     table = modifiers_of(slots.language).words
-    for place, word in enumerate(words[:-1]):
-        if word not in table.prepositions:
-            continue
-        start = place + 1 + (words[place + 1] in table.determiners)
-        end = start
-        while end < len(words) and _is_unknown(end, reading, slots):
-            end += 1
-        closed = (
-            end == len(words) or words[end] in table.closers or words[end] in table.prepositions
-        )
-        if 0 < end - start <= _LONGEST_UNLISTED and (closed or reading.value_at(end)):
-            lead = " ".join(words[place:start])
-            filled = {value.slot for value in reading.values}.union(reading.elsewhere)
-            if (wanting := leads.get(lead)) and filled.isdisjoint(wanting):
-                yield Objection(unknown_after(reading.act, lead), wanting[0], start, end)
+    ending = table.closers | table.prepositions
+    runs = groupby(range(len(words)), lambda place: _is_unknown(place, reading, slots))
+    for places in [list(run) for is_unknown, run in runs if is_unknown]:
+        start, end = places[0], places[-1] + 1
+        lead, frame = contexts_of(words, start, end, slots.language)
+        is_whole = end == len(words) or words[end] in ending or reading.value_at(end)
+        for context in (
+            (lead if is_whole else "", frame) if len(places) <= _LONGEST_UNLISTED else ()
+        ):
+            if (wanting := contexts.get(context)) and filled.isdisjoint(wanting):
+                yield Objection(unknown_in(reading.act, context), wanting[0], start, end)
 
 
-def unknown_after(act: str, lead: str) -> str:
+def contexts_of(words: Words, start: int, end: int, language: str) -> tuple[str, str]:
+    """A value's place as "in the _" and as "the _ lights". Either is empty if it does not apply."""
+    table, before = modifiers_of(language).words, words[max(start - 2, 0) : start]
+    has_determiner = bool(before) and before[-1] in table.determiners
+    lead = before if has_determiner else before[-1:]
+    is_lead = lead and lead[0] in table.prepositions and lead[-1] not in table.vague_prepositions
+    is_framed = has_determiner and end < len(words) and words[end].isalpha()
+    is_framed = is_framed and not (_is_function_word(words[end]) or words[end] in table.closers)
+    return (
+        f"{' '.join(lead)} _" if is_lead else "",
+        f"{before[-1]} _ {words[end]}" if is_framed else "",
+    )
+
+
+def unknown_in(act: str, context: str) -> str:
     """The kind of an objection to unknown words."""
-    return f"{act}: unknown after {lead}"
+    return f"{act}: unknown in {context}"
 
 
 def _is_unknown(place: int, reading: Reading, slots: Slots) -> bool:

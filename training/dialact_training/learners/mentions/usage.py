@@ -9,8 +9,7 @@ from msgspec.structs import replace
 
 from dialact.acts import NULL, Item
 from dialact.input.tokens import Words, words_of
-from dialact.slots.accounting.modifiers import modifiers_of
-from dialact.slots.accounting.objections import objections, unknown_after
+from dialact.slots.accounting.objections import contexts_of, objections, unknown_in
 from dialact.slots.accounting.reading import Reading, Value
 from dialact.slots.accounting.settling import range_ends, settle
 from dialact.slots.kinds import SlotKind, TypeOptions
@@ -28,7 +27,6 @@ _BIRTH = re.compile(r"birth(?!day)|born|(?<![a-z])dob(?![a-z])", re.I)
 _LONG_AGO = timedelta(10 * 365)  # a slot with dates this old cannot guess a year
 _FIGURES = re.compile(r"(\d\d?)[/.-](\d\d?)(?:[/.-]\d{2,4})?")
 _UNIT_NAME = re.compile(r"(?<![a-z])(year|month|week|day|night|hour|minute|second)s(?![a-z])")
-_CLOSED_KINDS = ("list", "date", "time")
 _NOON, _EVENING = 12, 18
 _MOSTLY = 2 / 3
 _LONGEST_SUFFIX = 2  # letters
@@ -152,20 +150,20 @@ def learn_usage(slots: Slots, examples: Sequence[Example]) -> Usage:
     ]
     usage = Usage(own, _month_first(dates))
     readings = list(_labelled_readings(replace(slots, usage=usage), examples))
-    leads, ranges = _leads(readings, slots), _ranges(readings, replace(slots, usage=usage))
-    own = {s: replace(each, leads=leads[s], closed_by=ranges[s]) for s, each in own.items()}
+    contexts, ranges = _contexts(readings, slots), _ranges(readings, replace(slots, usage=usage))
+    own = {s: replace(each, contexts=contexts[s], closed_by=ranges[s]) for s, each in own.items()}
     taught = replace(slots, usage=replace(usage, slots=own))
     met = {
         objection.kind
         for reading in readings
         for objection in (*settle(reading, taught, None), *objections(reading, taught))
     }
-    # A lead after which the examples have all kinds of words need not be looked for at all.
+    # A context in which the examples have all kinds of words need not be looked for at all.
     for slot, each in own.items():
-        kept = tuple(lead for lead in each.leads if unknown_after(*lead) not in met)
-        own[slot] = replace(each, leads=kept)
+        kept = tuple(pair for pair in each.contexts if unknown_in(*pair) not in met)
+        own[slot] = replace(each, contexts=kept)
     words = {word for each in examples for word in each.turn.words if word.isalpha()}
-    needed = words if any(each.leads for each in own.values()) else ()
+    needed = words if any(each.contexts for each in own.values()) else ()
     return Usage(own, usage.month_first, tuple(sorted(needed)), tuple(sorted(met)))
 
 
@@ -208,20 +206,16 @@ def words_of_span(
     return min(typed)[1:] if typed else (start, end)
 
 
-def _leads(readings: Sequence[Reading], slots: Slots) -> dict[str, tuple[tuple[str, str], ...]]:
-    """Each act's prepositions before the values of a slot that takes only words that it knows."""
-    table = modifiers_of(slots.language).words
-    leads: dict[str, set[tuple[str, str]]] = {slot: set() for slot in slots.kinds}
+def _contexts(readings: Sequence[Reading], slots: Slots) -> dict[str, tuple[tuple[str, str], ...]]:
+    """Each act's words around the values of a slot that takes only words that it knows."""
+    contexts: dict[str, set[tuple[str, str]]] = {slot: set() for slot in slots.kinds}
     for reading in readings:
         for value in reading.values:
-            before = reading.sentence.words[max(value.start - 2, 0) : value.start]
-            lead = before if before and before[-1] in table.determiners else before[-1:]
-            is_lead = (
-                lead and lead[0] in table.prepositions and lead[-1] not in table.vague_prepositions
-            )
-            if is_lead and slots.kinds[value.slot] in _CLOSED_KINDS:
-                leads[value.slot].add((reading.act, " ".join(lead)))
-    return {slot: tuple(sorted(found)) for slot, found in leads.items()}
+            kind, words = slots.kinds[value.slot], reading.sentence.words
+            lead, frame = contexts_of(words, value.start, value.end, slots.language)
+            own = (lead, frame) if kind == "list" else (lead,) if kind in ("date", "time") else ()
+            contexts[value.slot].update((reading.act, context) for context in own if context)
+    return {slot: tuple(sorted(found)) for slot, found in contexts.items()}
 
 
 def _ranges(readings: Sequence[Reading], slots: Slots) -> dict[str, tuple[str, ...]]:
