@@ -10,7 +10,8 @@ import argparse
 import json
 import string
 from collections import defaultdict
-from functools import cache
+from copy import copy
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -36,9 +37,12 @@ from dialact_training.evaluation.report import table
 from dialact_training.recipe import Recipe, read_recipe
 from dialact_training.speech.build import build_speech
 from dialact_training.teaching.teacher import DEFAULT_TEACHER, load_teacher
+from dialact_training.teaching.teacher.building import fine_tune
+from dialact_training.teaching.teacher.shipped import WordTables
 from dialact_training.train import train
 
 MODELS = Path(__file__).parents[1] / "models"
+LINES = sorted(recipe.parent for recipe in MODELS.glob("bots/*/recipe.toml"))
 HEADER = ("Bot", "Turns", "Correct", "Correct and accepted", "Wrong and accepted", "Calibration")
 # CLINC150's banking domain is the `bank` of `benchmarks.bots`, which must stay unseen.
 BANKING = """transfer transactions balance freeze_account pay_bill bill_balance bill_due
@@ -147,40 +151,50 @@ def gibberish(name):
     return [caller_turn(" ".join(word() for _ in range(size + 1))) for size in range(GIBBERISH)]
 
 
-def speech_without(half, lines, keep):
+def speech_without(half, keep):
     """Models of speech that never saw this half of the lines, as the shipped ones have."""
     folder = keep / f"speech-{half}"
     if not folder.exists():
         draft = folder.with_suffix(".draft")
-        build_speech(MODELS / "turns", lines[1 - half :: 2], teacher(), draft)
+        build_speech(MODELS / "turns", LINES[1 - half :: 2], teacher(), draft)
         draft.rename(folder)
     return folder
 
 
+@cache
+def teacher_without(half):
+    """The same for the teacher's word table, which is fine-tuned on the lines."""
+    unseeing, general = copy(teacher()), teacher().tables.general
+    unseeing.tables = WordTables(general, fine_tune(general, LINES[1 - half :: 2]))
+    return unseeing
+
+
+def train_line(line, keep, *, taught):
+    recipe, half = read_recipe(line / "recipe.toml"), LINES.index(line) % 2
+    own = replace(read_data(recipe), speech_folder=speech_without(half, keep))
+    if taught:
+        return train(recipe, replace(own, teacher=teacher_without(half)))
+    return train(replace(recipe, teacher="none"), own)
+
+
+def train_cut(name, examples, *, taught, learner=None):
+    if taught:
+        return train(Recipe(name=name), replace(examples, teacher=teacher()))
+    return train(Recipe(name=name, teacher="none"), examples, learner=learner)
+
+
 def bots(keep):
-    """(name, recipe, a function that gives its data, options of `train`, turns)."""
-    lines = sorted(recipe.parent for recipe in MODELS.glob("bots/*/recipe.toml"))
-    for place, line in enumerate(lines):
-        recipe, turns = read_recipe(line / "recipe.toml"), [*read_caller_turns(line / "turns.txt")]
-
-        def with_unseen_speech(recipe=recipe, half=place % 2):
-            return replace(read_data(recipe), speech_folder=speech_without(half, lines, keep))
-
-        yield line.name, recipe, with_unseen_speech, {}, turns
+    """(name, a function that trains it, its turns). One that is `alone` has no teacher."""
+    for place, line in enumerate(LINES):
+        turns = list(read_caller_turns(line / "turns.txt"))
+        yield line.name, partial(train_line, line, keep, taught=True), turns
         if place % 3 == 0:
-            yield (
-                f"{line.name}-alone",
-                replace(recipe, teacher="none"),
-                with_unseen_speech,
-                {},
-                turns,
-            )
+            yield f"{line.name}-alone", partial(train_line, line, keep, taught=False), turns
     for place, cut in enumerate(CUTS):
         examples, turns = cut_bot(cut)
-        recipe, given = Recipe(name=cut.seed), lambda examples=examples: examples
-        yield cut.seed, recipe, given, {}, turns
-        options = {"learner": "svm"} if place % 3 == 2 else {}
-        yield f"{cut.seed}-alone", replace(recipe, teacher="none"), given, options, turns
+        trainer, learner = partial(train_cut, cut.seed, examples), "svm" if place % 3 == 2 else None
+        yield cut.seed, partial(trainer, taught=True), turns
+        yield f"{cut.seed}-alone", partial(trainer, taught=False, learner=learner), turns
 
 
 class Served(NamedTuple):
@@ -208,11 +222,11 @@ def serve(name, model, turns):
 
 
 def served_bots(keep):
-    for name, recipe, read, options, turns in bots(keep):
+    for name, trainer, turns in bots(keep):
         path = keep / f"{name}.dialact"
         if not path.exists():
             print(f"Training {name}", flush=True)
-            path.write_bytes(pack(train(recipe, read(), **options).artifact))
+            path.write_bytes(pack(trainer().artifact))
         yield serve(name, path.read_bytes(), [*turns, *gibberish(name)])
 
 

@@ -127,7 +127,9 @@ def _with_teacher(recipe: Recipe, data: Dataset, learner: AnyLearner) -> Dataset
     """The default teacher is fetched only where it can teach: the student, or open slots."""
     is_student = isinstance(learner, Dropout)
     marked = "text" in data.kinds.values() or any(e.spans and not e.made_up for e in data.train)
-    teacher = load_teacher(recipe.teacher) if is_student or marked or recipe.teacher else None
+    teacher = data.teacher
+    if teacher is None and (is_student or marked or recipe.teacher):
+        teacher = load_teacher(recipe.teacher)
     if data.unlabelled and not (teacher and is_student):
         raise DataError("unlabelled turns need a teacher, and the default learner for typed text")
     return replace(data, teacher=teacher)
