@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dialact import Classifier, DataError, Item
-from dialact.acts import read_semantics
+from dialact.acts import in_order, read_semantics
 from dialact.artifact import pack
 from dialact.input.intake import turn_of
 from dialact.input.request import Request
@@ -56,7 +56,7 @@ sentences = st.lists(st.sampled_from(words), max_size=7).map(" ".join)
 def test_every_answer_is_coherent(restaurant, nbest):
     result = restaurant.classify(nbest=nbest, explain=True)
     items = tuple(Item(item.act, item.slot, item.value) for item in result.items)
-    assert items == result.parses[0].items
+    assert in_order(items) == result.parses[0].items
     assert result.act in {item.act for item in items} | {"inform", "null"}
     assert sum(parse.prob for parse in result.parses) <= 1 + 1e-9
     assert len({parse.semantics for parse in result.parses}) == len(result.parses)
@@ -142,7 +142,7 @@ def test_the_evidence_for_a_value_heard_gives_its_served_probability(paint):
 
 
 def test_a_values_probability_equals_that_of_enumerating_every_reading(paint):
-    text, scorer = "zo green um", paint.scorer
+    text, scorer = "zo green ka", paint.scorer
     result = Classifier(paint, "").classify(text, explain=True)
     turn, model = turn_of(Request(text)), SpanModel(scorer.spans, scorer.slot_lists)
     sentence, told = scorer.slot_lists.read(turn.hypotheses[0]), turn_features(Frame("paint"), turn)
@@ -196,7 +196,7 @@ def test_labels_that_cannot_be_placed_or_that_collide_are_named(tmp_path, caplog
     [
         ('[templates]\n"on {day}" = "book(day={day})"', "day"),
         ('[slots]\nto = { pattern = "(" }', "the pattern of the slot 'to'"),
-        ('[slots]\nto = "city"', "slots"),
+        ('[slots]\nto = "city"', "city"),
     ],
 )
 def test_a_mistake_in_a_recipe_is_named(tmp_path, extra, cause):

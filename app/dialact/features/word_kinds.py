@@ -1,7 +1,6 @@
 """Features of what kind of word a word is, which hold for one that training never had."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -17,18 +16,18 @@ from dialact.slots.mentions import Slots
 _FORMS = (re.compile(r"\d"), "0"), (re.compile(r"[^\W\d]+"), "a"), (re.compile("0{6,}"), "00000+")
 
 
-def _spelling_features(word: str) -> Iterator[Feature]:
+def _spelling_features(word: str) -> list[Feature]:
     """What can be told of any word, seen in training or not."""
-    form = word
-    for pattern, replacement in _FORMS:
-        form = pattern.sub(replacement, form)
-    yield "form", form[:12]
-    if not any(map(str.isdigit, word)):
-        if len(word) > 3:
-            yield "starts", word[:3]
-            yield "ends", word[-3:]
-        if len(word) > 2:
-            yield "ends", word[-2:]
+    form = "a"
+    if not word.isalpha():
+        form = word
+        for pattern, replacement in _FORMS:
+            form = pattern.sub(replacement, form)
+        if any(map(str.isdigit, word)):
+            return [("form", form[:12])]
+    if len(word) > 3:
+        return [("form", form[:12]), ("starts", word[:3]), ("ends", word[-3:]), ("ends", word[-2:])]
+    return [("form", form[:12]), ("ends", word[-2:])] if len(word) > 2 else [("form", form[:12])]
 
 
 class WordClasses(Struct, dict=True, eq=False, forbid_unknown_fields=True):
@@ -66,10 +65,12 @@ class WordFeatures:
     def of(self, word: str) -> list[Feature]:
         if word in (START, END):
             return []
-        paths = [*_spelling_features(word), *self._lists.get(word, ())]
-        if kind := self._slots.typed.word_class(word):
+        paths, typed = _spelling_features(word), self._slots.typed
+        paths += self._lists.get(word, ())
+        if kind := typed.word_class(word):
             paths.append(("kind", kind))
         if (part := class_of(word)).isupper():
             paths += ("function word", "any"), ("function word", part)
-        paths += [("alone is", match.type) for match in self._slots.typed.find((word,))]
+        if typed.is_trigger(word):
+            paths += [("alone is", match.type) for match in typed.find((word,))]
         return paths + self._classes.features(word) if self._classes else paths

@@ -45,18 +45,12 @@ class FrameScorer(Scorer, tag="frames"):
         frames, parts = np.array(pairs).T.copy()
         return frames, parts, self.bias.astype(float)
 
-    @cached_property
-    def _part_of(self) -> dict[str, int]:
-        return {name: part for part, name in enumerate(self.part_names)}
-
-    def score(self, turn: Turn, heard: Mapping[str, float] | None = None) -> Scores:
-        """`heard` is what the turn's values add to the parts that hold them."""
+    def score(self, turn: Turn) -> Scores:
+        """From the words alone. A frame that holds roles gains their evidence afterwards."""
         frames, parts, bias = self._members
         of_parts = self.weights.scores(*extract(turn, self.features, self.weights.vocabulary))
-        for name, evidence in heard.items() if heard else ():
-            if (part := self._part_of.get(name)) is not None:
-                of_parts[part] += evidence
-        scores = bias + np.bincount(frames, of_parts.take(parts))
+        scores = np.bincount(frames, of_parts.take(parts))
+        scores += bias
         scores *= self.scales.get(turn.kind, 1.0)
         return Scores(softmax(scores))
 

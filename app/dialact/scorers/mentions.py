@@ -4,32 +4,33 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
-from msgspec import field
+from msgspec import Struct, field
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from dialact.acts import NULL, Item
 from dialact.features.span_words import Feature, frame_features, prompt_features
 from dialact.input.turn import Turn
-from dialact.result import Evidence, Verdict
+from dialact.result import Evidence
 from dialact.scorers.acts import ActScorer
 from dialact.scorers.base import Floats, Scorer, Scores, evidence_for
 from dialact.scorers.frames import FrameScorer
 from dialact.scorers.weights import WeightTable
 from dialact.slots.accounting import account
+from dialact.slots.candidates import Claim, Heard, choices_of
 from dialact.slots.hearing import Hearing
 from dialact.slots.kinds import PatternKind
 from dialact.slots.masks import Masker
 from dialact.slots.mentions import Sentence, Slots
-from dialact.slots.pooling import Heard, Pool, choices_of
-from dialact.slots.readings import Answer, Claim, Composer, Frame, Weighed
-from dialact.slots.spans import Singles, SpanModel, SpanWeights
+from dialact.slots.pooling import Pool
+from dialact.slots.readings import Answer, Composer, Frame, Weighed
+from dialact.slots.spans import Bias, SpanModel, SpanWeights
 
 _DEPTH = 10  # hypotheses
 _LEAST_HYPOTHESIS = 0.003
 _LEAST_FRAME, _MOST_FRAMES = 0.015, 6
 _MOST_BIASES = 1_000
-_ANY_FRAME = Frame(NULL, holds=())
+_MOST_GAIN = 600.0  # keeps exp finite
 
 
 def read_sentences(slots: Slots, turn: Turn) -> list[Sentence]:
@@ -46,60 +47,95 @@ def turn_features(frame: Frame, turn: Turn) -> tuple[Feature, ...]:
     return *told, *prompt_features(turn.context.system_act)
 
 
+class Found(Struct, gc=False):
+    """The values that a turn may hold, before its frame is settled."""
+
+    frame: Frame  # under which the spans were scored
+    claims: list[Claim]  # of a lone hypothesis that needs no pooling
+    heard: list[Heard] | None = None  # otherwise
+
+
 class ValueModel:
-    """The span model and the model of hearing, ready for turns."""
+    """The span model and the pooling model, ready for turns."""
 
-    def __init__(self, slots: Slots, spans: SpanWeights, hearing: WeightTable) -> None:
-        self.spans = SpanModel(spans, slots)
-        self._pool = Pool(slots, self.spans)
-        self.hearing = Hearing(hearing, list(slots.kinds), spans.roles)
-        self._biases: dict[tuple[Frame, tuple[Item, ...]], Singles] = {}
+    def __init__(
+        self, slots: Slots, spans: SpanWeights, hearing: WeightTable, *, pools_text: bool
+    ) -> None:
+        """`pools_text` is for a pooling model that was also fitted on lone hypotheses."""
+        self._spans, self._pools_text = SpanModel(spans, slots), pools_text
+        self.roles = spans.roles
+        self._pool = Pool(slots, self._spans)
+        self._hearing = Hearing(hearing, list(slots.kinds), spans.roles)
+        self._biases: dict[tuple[Frame, tuple[Item, ...]], Bias] = {}
+        self._frame_rows: dict[Frame, list[float]] = {}
 
-    def told(self, frame: Frame, turn: Turn) -> Singles:
-        """The span model's bias for a turn. Frames and prompts recur, so it is kept."""
+    def _bias(self, frame: Frame, turn: Turn) -> Bias:
+        """Frames and prompts recur, so it is kept."""
         key = frame, turn.context.system_act
         if (bias := self._biases.get(key)) is None:
             if len(self._biases) >= _MOST_BIASES:
                 self._biases.clear()
-            bias = self.spans.bias(turn_features(frame, turn)) + self.spans.pairing(frame.act)
-            self._biases[key] = bias
+            bias = self._biases[key] = self._spans.bias(turn_features(frame, turn), frame.act)
         return bias
 
-    def hear(
-        self, turn: Turn, sentences: Sequence[Sentence], frame: Frame = _ANY_FRAME
-    ) -> list[Heard]:
-        heard = self._pool.heard(sentences, self.told(frame, turn), turn)
-        if heard:
-            self.hearing.weigh(heard, turn)
-        return heard
+    def _frame_row(self, frame: Frame) -> list[float]:
+        """What a frame adds to the score of any span in each role."""
+        if (row := self._frame_rows.get(frame)) is None:
+            features = frame_features(frame.act, frame.items)
+            row = self._frame_rows[frame] = self._spans.row(features, frame.act).tolist()
+        return row
 
-    def read(self, turn: Turn, sentence: Sentence, valued: Sequence[Weighed]) -> list[Claim]:
-        """The claims of plain text. Each of `valued` gets its distribution over them."""
-        first = self.told(valued[0].frame, turn)
-        claims = self._pool.claims(sentence, first, turn)
-        if claims:
-            valued[0].choices = choices_of(claims, [claim.log_odds for claim in claims])
-        for each in valued[1:] if claims else ():
-            shift = self.told(each.frame, turn)[0] - first[0]
-            each.choices = choices_of(claims, [c.log_odds + shift.item(c.role) for c in claims])
+    def find(self, turn: Turn, sentences: Sequence[Sentence], frame: Frame) -> Found:
+        """Score each hypothesis's spans, and pool them over the hypotheses."""
+        bias = self._bias(frame, turn)
+        if turn.kind == "text" and not self._pools_text:
+            return Found(frame, self._pool.claims(sentences[0], bias, turn))
+        if heard := self._pool.heard(sentences, bias, turn):
+            self._hearing.weigh(heard, turn)
+        return Found(frame, [], heard)
+
+    def evidence(self, found: Found) -> list[float]:
+        """For each role, what the values add to the score of a frame that holds it."""
+        return self._hearing.evidence(found.heard or ())
+
+    def weigh(self, found: Found, valued: Sequence[Weighed]) -> list[Claim]:
+        """The turn's claims. Each of `valued` gets its own distribution over them."""
+        claims = found.claims
+        if found.heard:
+            claims = self._hearing.claims(found.heard, [each.frame for each in valued])
+        for each in valued if claims else ():
+            frame, shift = each.frame, self._hearing.shift
+            log_odds = [
+                c.log_odds + shift(frame, c.pooled, c.role) if c.pooled else c.log_odds
+                for c in claims
+            ]
+            if (row := self._frame_row(frame)) != (first := self._frame_row(found.frame)):
+                for place, claim in enumerate(claims):
+                    log_odds[place] += row[claim.role] - first[claim.role]
+            each.choices = choices_of(claims, log_odds)
         return claims
 
-    def factors(self, claim: Claim, frame: Frame, turn: Turn) -> Iterator[tuple[str, float, float]]:
-        """The (feature, value, weight) factors of the log odds that `read` gave a claim."""
-        assert claim.sentence
-        place = claim.sentence, claim.start, claim.end, claim.role
-        yield from self.spans.factors(*place, turn_features(frame, turn))
-        yield (
-            "a slot that no example of the act has",
-            1.0,
-            self.spans.pairing(frame.act).item(claim.role),
-        )
+    def factors(
+        self, found: Found, claim: Claim, frame: Frame, turn: Turn
+    ) -> Iterator[tuple[str, float, float]]:
+        """The (feature, value, weight) factors of a claim's log odds in a frame."""
+        if found.heard:
+            yield from self._hearing.factors(found.heard, claim, frame, turn)
+            shift = self._frame_row(frame)[claim.role] - self._frame_row(found.frame)[claim.role]
+            yield "its act", 1.0, shift
+        elif claim.sentence:
+            place = claim.sentence, claim.start, claim.end, claim.role
+            yield from self._spans.factors(*place, turn_features(frame, turn))
+            penalty = self._spans.row((), frame.act).item(claim.role)
+            yield "a slot that no example of the act has", 1.0, penalty
 
 
 class MentionScorer(Scorer, tag="mentions"):
-    """Mostly the frame comes first, and the values are read knowing it.
+    """Reads every turn in one order, whatever the learner and the kind of input.
 
-    Frames that say which roles they hold come second instead, and know which values were heard.
+    The words score the frames. Spans are scored under the likeliest frame, and pooled over the
+    hypotheses. A frame that holds roles gains the evidence for their values. Then the likely
+    frames and their values are decoded together.
     """
 
     framer: ActScorer
@@ -129,7 +165,21 @@ class MentionScorer(Scorer, tag="mentions"):
     def _values(self) -> ValueModel | None:
         if self.spans is None or self.hearing is None:
             return None
-        return ValueModel(self.slot_lists, self.spans, self.hearing)
+        holding = self.frames[0].holds is not None
+        return ValueModel(self.slot_lists, self.spans, self.hearing, pools_text=holding)
+
+    @cached_property
+    def _holdings(self) -> tuple[Floats, NDArray[np.intp]] | None:
+        """The sets of roles that frames hold, as (sets, roles), and each frame's set."""
+        if not self.spans or self.frames[0].holds is None:
+            return None
+        held = [[role in (frame.holds or ()) for role in self.spans.roles] for frame in self.frames]
+        sets, set_of = np.unique(held, axis=0, return_inverse=True)
+        return sets.astype(float), set_of.ravel()
+
+    @cached_property
+    def _takes_values(self) -> Floats:
+        return np.array([frame.act != NULL for frame in self.frames], float)
 
     @cached_property
     def _composer(self) -> Composer:
@@ -158,17 +208,34 @@ class MentionScorer(Scorer, tag="mentions"):
     def _meaning_of(self) -> NDArray[np.intp]:
         return np.array([self._meanings[frame.act, frame.items] for frame in self.frames])
 
-    def heard_first(self, turn: Turn, sentences: Sequence[Sentence]) -> list[Heard] | None:
-        waits = self.frames[0].holds is not None
-        return self._values.hear(turn, sentences) if waits and self._values else None
+    def _of_words(self, turn: Turn, sentences: Sequence[Sentence]) -> Scores:
+        """The frames' probabilities, before any value has spoken for them."""
+        masks = isinstance(self.framer, FrameScorer)
+        return self.padded(self.framer.score(self._masker.mask(turn, sentences) if masks else turn))
 
-    def _frame(
-        self, turn: Turn, sentences: Sequence[Sentence], heard: list[Heard] | None
-    ) -> Scores:
-        if isinstance(self.framer, FrameScorer):
-            evidence = self._values.hearing.evidence(heard) if heard and self._values else None
-            return self.padded(self.framer.score(self._masker.mask(turn, sentences), evidence))
-        return self.padded(self.framer.score(turn))
+    def _find(self, turn: Turn, sentences: Sequence[Sentence], probs: Floats) -> Found | None:
+        if not self._values:
+            return None
+        frame = probs.argmax()
+        if self.frames[frame].act == NULL:
+            frame = (probs * self._takes_values).argmax()
+            if probs[frame] < _LEAST_FRAME and not self._holdings:
+                return None
+        return self._values.find(turn, sentences, self.frames[frame])
+
+    def _joint(self, turn: Turn, sentences: Sequence[Sentence]) -> tuple[Scores, Found | None]:
+        """The frames' probabilities given the words and the values, and those values."""
+        framed = self._of_words(turn, sentences)
+        found = self._find(turn, sentences, framed.acts)
+        if found and found.heard and self._holdings and self._values:
+            sets, set_of = self._holdings
+            gains = sets.dot(self._values.evidence(found))
+            if isinstance(self.framer, FrameScorer):
+                gains *= self.framer.scales.get(turn.kind, 1.0)
+            probs = framed.acts * np.exp(np.minimum(gains, _MOST_GAIN)).take(set_of)
+            probs /= np.add.reduce(probs)
+            framed = replace(framed, acts=probs)
+        return framed, found
 
     def padded(self, framed: Scores) -> Scores:
         """The framer's scores, with a probability of 0 for each frame that it has no output for."""
@@ -183,14 +250,13 @@ class MentionScorer(Scorer, tag="mentions"):
         return tuple(frame.act for frame in self.frames)
 
     def score_frames(self, turn: Turn) -> Scores:
-        if not isinstance(self.framer, FrameScorer):
-            return self._frame(turn, (), None)
-        sentences = read_sentences(self.slot_lists, turn)
-        return self._frame(turn, sentences, self.heard_first(turn, sentences))
+        if not (self._holdings or isinstance(self.framer, FrameScorer)):
+            return self._of_words(turn, ())  # no value could change it
+        return self._joint(turn, read_sentences(self.slot_lists, turn))[0]
 
     def score_values(self, turn: Turn, frames: Scores) -> Scores:
         sentences = read_sentences(self.slot_lists, turn)
-        return self.decode(turn, sentences, self.heard_first(turn, sentences), frames)[0]
+        return self._decode(turn, sentences, frames, self._find(turn, sentences, frames.acts))[0]
 
     def asked_slots(self, turn: Turn) -> list[str]:
         """The slots of `answers` that the system has just asked for."""
@@ -207,13 +273,12 @@ class MentionScorer(Scorer, tag="mentions"):
 
     def frame_probs(self, turn: Turn) -> Floats:
         masks = isinstance(self.framer, FrameScorer)
-        probs = self._frame(turn, read_sentences(self.slot_lists, turn) if masks else (), None).acts
+        probs = self._of_words(turn, read_sentences(self.slot_lists, turn) if masks else ()).acts
         return np.bincount(self._meaning_of, probs).astype(np.float64, copy=False)
 
     def score(self, turn: Turn) -> Scores:
         sentences = read_sentences(self.slot_lists, turn)
-        heard = self.heard_first(turn, sentences)
-        return self.decode(turn, sentences, heard, self._frame(turn, sentences, heard))[0]
+        return self._decode(turn, sentences, *self._joint(turn, sentences))[0]
 
     def _likely(self, probs: Floats, act: int) -> list[int]:
         """The likeliest frame of the act, then the likeliest others."""
@@ -226,56 +291,54 @@ class MentionScorer(Scorer, tag="mentions"):
             likely = [own, *[frame for frame in likely if frame != own]]
         return likely[:_MOST_FRAMES]
 
-    def decode(
-        self, turn: Turn, sentences: Sequence[Sentence], heard: list[Heard] | None, framed: Scores
-    ) -> tuple[Scores, Answer, list[Heard] | None]:
-        """From the probability of each frame to the answer, and what it rests on."""
+    def _decode(
+        self, turn: Turn, sentences: Sequence[Sentence], framed: Scores, found: Found | None
+    ) -> tuple[Scores, Answer]:
         probs = framed.acts
         acts = probs if self._frames_are_acts else np.minimum(np.bincount(self._act_of, probs), 1.0)
         likely = self._likely(probs, int(acts.argmax()))
         weighed = [Weighed(self.frames[frame], probs.item(frame)) for frame in likely]
-        valued = [each for each in weighed if each.frame.act != NULL]
         claims: list[Claim] = []
-        if (values := self._values) and valued:
-            if heard is None and turn.kind != "text":
-                heard = values.hear(turn, sentences, valued[0].frame)
-            if heard is None:
-                claims = values.read(turn, sentences[0], valued)
-            elif heard:
-                claims = values.hearing.claims(heard, valued)
-        found = self._composer.answer(weighed, claims, sentences[0], pooled=heard is not None)
-        meaning = self._meanings[found.frame.act, found.frame.items]
-        refusal: Verdict | None = None if found.complete else "incomplete"
-        scores = Scores(acts, found.items, found.parses, found.values_prob, refusal, meaning)
-        scores = replace(scores, out_of_scope=framed.out_of_scope)
-        return account(scores, self.slot_lists, sentences[0], turn, found), found, heard
+        if found and self._values:
+            claims = self._values.weigh(found, [e for e in weighed if e.frame.act != NULL])
+        pooled = found is not None and found.heard is not None
+        best = self._composer.answer(weighed, claims, sentences[0], pooled=pooled)
+        scores = Scores(
+            acts,
+            best.items,
+            best.parses,
+            best.values_prob,
+            None if best.complete else "incomplete",
+            self._meanings[best.frame.act, best.frame.items],
+            out_of_scope=framed.out_of_scope,
+        )
+        return account(scores, self.slot_lists, sentences[0], turn, best), best
 
     def explain(self, turn: Turn, act: int) -> tuple[Evidence, ...]:
-        sentences, values = read_sentences(self.slot_lists, turn), self._values
-        heard = self.heard_first(turn, sentences)
-        probs = self._frame(turn, sentences, heard).acts
-        frame = int(np.where(self._act_of == act, probs, -1).argmax())
+        sentences = read_sentences(self.slot_lists, turn)
+        framed, found = self._joint(turn, sentences)
+        frame = int(np.where(self._act_of == act, framed.acts, -1).argmax())
         if frame >= len(self.framer.acts):
             return ()
         if not isinstance(self.framer, FrameScorer):
             return self.framer.explain(turn, frame)
-        told = values.hearing.evidence(heard) if heard and values else None
-        return self.framer.explain(self._masker.mask(turn, sentences), frame, told)
+        of_roles = {}
+        if found and self._values:
+            names = [role.name for role in self._values.roles]
+            of_roles = dict(zip(names, self._values.evidence(found), strict=True))
+        return self.framer.explain(self._masker.mask(turn, sentences), frame, of_roles)
 
     def explain_values(self, turn: Turn, frames: Scores) -> tuple[Evidence, ...]:
         """Each value's log odds against no value."""
         sentences, values = read_sentences(self.slot_lists, turn), self._values
-        _, found, heard = self.decode(turn, sentences, self.heard_first(turn, sentences), frames)
-        evidence = []
-        for item, claim in found.claims.items() if values else ():
-            assert values
-            if heard:
-                factors = values.hearing.factors(heard, claim, found.frame, turn)
-            else:
-                factors = values.factors(claim, found.frame, turn)
-            if claim.value is not None:
-                evidence.append(evidence_for(str(item), factors))
-        return tuple(evidence)
+        if not (values and (found := self._find(turn, sentences, frames.acts))):
+            return ()
+        best = self._decode(turn, sentences, frames, found)[1]
+        return tuple(
+            evidence_for(str(item), values.factors(found, claim, best.frame, turn))
+            for item, claim in best.claims.items()
+            if claim.value is not None
+        )
 
     def feature_sets(self) -> tuple[str, ...]:
         return self.framer.feature_sets()

@@ -70,9 +70,9 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def _dense(self) -> _Dense:
         sizes = self.row_sizes.astype(np.intp)
         if len(sizes) * self.outputs <= _SMALL:
-            return _Dense(self._spread(np.arange(len(sizes))), None, 0 * sizes)
+            return _Dense(self.spread(np.arange(len(sizes))), None, 0 * sizes)
         full = _CELLS_PER_WEIGHT * sizes >= self.outputs
-        rows = np.r_[np.zeros((1, self.outputs), np.float32), self._spread(np.flatnonzero(full))]
+        rows = np.r_[np.zeros((1, self.outputs), np.float32), self.spread(np.flatnonzero(full))]
         return _Dense(rows, full.cumsum() * full, sizes * ~full)
 
     @cached_property
@@ -86,7 +86,8 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         firsts = self._starts[nodes] + sizes - sizes.cumsum()
         return owners, np.arange(len(owners)) + firsts[owners]
 
-    def _spread(self, nodes: _Indices) -> NDArray[np.float32]:
+    def spread(self, nodes: _Indices) -> NDArray[np.float32]:
+        """As `rows`, for a reader that comes once: it makes no dense copy of the table."""
         owners, places = self._entries(nodes)
         rows = np.zeros((len(nodes), self.outputs), np.float32)
         rows[owners, self.columns[places]] = self.values[places]
@@ -95,7 +96,7 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def rows(self, nodes: ArrayLike) -> NDArray[np.float32]:
         """The weights of some nodes, as (nodes, outputs)."""
         nodes, dense = np.asarray(nodes, np.intp), self._dense
-        return dense.rows.take(nodes, axis=0) if dense.places is None else self._spread(nodes)
+        return dense.rows.take(nodes, axis=0) if dense.places is None else self.spread(nodes)
 
     def row(self, node: int) -> NDArray[np.float32]:
         if self._dense.places is None:

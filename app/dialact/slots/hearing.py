@@ -15,9 +15,8 @@ from dialact.features.span_words import Feature, frame_features
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
 from dialact.input.turn import Turn
 from dialact.scorers.weights import WeightTable
-from dialact.slots.choices import Choices
-from dialact.slots.pooling import Heard
-from dialact.slots.readings import Claim, Frame, Weighed
+from dialact.slots.candidates import Claim, Heard
+from dialact.slots.readings import Frame
 from dialact.slots.roles import Role
 
 BELIEF = ("belief", "log odds against no value")  # all that counts until the model is fitted
@@ -27,7 +26,6 @@ _HELD, _LACKED = ("frame", "holds its slot"), ("frame", "lacks its slot")
 _WORDS_DEPTH = 5
 _EPSILON = 1e-3
 _LEAST_SHARE = 0.02  # of a value's belief, that any of its roles has
-_CLEAR_BELIEF = 0.9
 
 Found = tuple[NDArray[np.intp], NDArray[np.float64]]
 
@@ -115,59 +113,44 @@ class Hearing:
             scale = (1 - _LEAST_SHARE) / (sum(meant.values()) or 1.0)
             entry.shares = {r: meant.get(r, 0.0) * scale + _LEAST_SHARE / len(roles) for r in roles}
 
-    def evidence(self, heard: Sequence[Heard]) -> dict[str, float]:
+    def evidence(self, heard: Sequence[Heard]) -> list[float]:
         """What holding each role adds to a frame's score: the log of all ways to fill it."""
-        odds: dict[int, float] = {}
+        odds = [0.0] * len(self._roles)
         for entry in heard:
             own = math.exp(min(entry.log_odds + self._held[self._column[entry.slot]], 50.0))
             for role, share in entry.shares.items():
-                odds[role] = odds.get(role, 0.0) + own * share
-        return {self._roles[role].name: math.log1p(total) for role, total in odds.items()}
+                odds[role] += own * share
+        return [*map(math.log1p, odds)]
 
-    def _shift(self, frame: Frame, entry: Heard, role: int, *, strongest: bool) -> float:
+    def shift(self, frame: Frame, entry: Heard, role: int) -> float:
         """What a frame, and a role within it, add to a value's log odds."""
         column, roles, share = self._column[entry.slot], self._roles, entry.shares[role]
         if frame.holds is None:
-            if (shifts := self._shifts.get((frame, strongest))) is None:
-                paths = frame_paths(frame, entry.slot, strongest=strongest)
-                shifts = self._shifts[frame, strongest] = self._sums(paths)
+            if (shifts := self._shifts.get((frame, entry.strongest))) is None:
+                paths = frame_paths(frame, entry.slot, strongest=entry.strongest)
+                shifts = self._shifts[frame, entry.strongest] = self._sums(paths)
             return shifts[column] + math.log(share)
         if roles[role] not in frame.holds:
             return self._lacked[column] + math.log(share)
         held = sum([each for other, each in entry.shares.items() if roles[other] in frame.holds])
         return self._held[column] + math.log(share / held)
 
-    def claims(self, heard: Sequence[Heard], valued: Sequence[Weighed]) -> list[Claim]:
-        """The values in their roles. Each of `valued` gets its distribution over them."""
-        held = {role for each in valued for role in each.frame.holds or ()}
-        options = [
-            (entry, role)
+    def claims(self, heard: Sequence[Heard], frames: Sequence[Frame]) -> list[Claim]:
+        """Each value in each role that it may well have, with rival values side by side."""
+        held = {role for frame in frames for role in frame.holds or ()}
+        return [
+            replace(entry.claim, role=role, log_odds=entry.log_odds, pooled=entry)
             for entry in sorted(heard, key=lambda entry: entry.group)
             for role, share in entry.shares.items()
             if share > _LEAST_SHARE * 2 or self._roles[role] in held
-        ]
-        groups = [entry.group for entry, _ in options]
-        ends = [group + 1 for group in groups]
-        for each in valued if options else ():
-            log_odds = [
-                entry.log_odds + self._shift(each.frame, entry, role, strongest=entry is heard[0])
-                for entry, role in options
-            ]
-            each.choices = Choices(groups, ends, log_odds)
-        return [
-            replace(entry.claim, role=role, group=entry.group, clear=entry.belief >= _CLEAR_BELIEF)
-            for entry, role in options
         ]
 
     def factors(
         self, heard: Sequence[Heard], claim: Claim, frame: Frame, turn: Turn
     ) -> Iterator[tuple[str, float, float]]:
         """The (feature, value, weight) factors of a claim's log odds."""
-        slot = self._roles[claim.role].slot
         evidence = value_features(heard, turn, self._table.vocabulary)
         for entry, found in zip(heard, evidence, strict=True):
-            if (entry.slot, entry.claim.value) == (slot, claim.value):
-                yield from self._table.factors(*found, self._column[slot])
-                shift = self._shift(frame, entry, claim.role, strongest=entry is heard[0])
-                yield "the rest of the reading", 1.0, shift
-                return
+            if entry is claim.pooled:
+                yield from self._table.factors(*found, self._column[entry.slot])
+                yield "the rest of the reading", 1.0, self.shift(frame, entry, claim.role)

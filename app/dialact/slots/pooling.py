@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 
-from msgspec import Struct
-
 from dialact.input.turn import Turn
-from dialact.slots.choices import Choices
+from dialact.slots.candidates import Claim, Heard, choices_of
 from dialact.slots.mentions import Mention, Sentence, Slots
-from dialact.slots.readings import Claim
-from dialact.slots.spans import Singles, SpanModel
+from dialact.slots.spans import Bias, SpanModel
 
 _ALWAYS_READ = 0.2  # the span model reads a hypothesis this likely, whatever it holds
 _OPEN_DEPTH, _LEAST_OPEN = 3, 0.05  # and these, where any words may be a value
@@ -20,23 +17,6 @@ _MOST_HEARD = 40
 _EPSILON = 1e-3
 
 
-class Heard(Struct, gc=False):
-    """What a turn holds of one value of one slot."""
-
-    slot: str
-    claim: Claim  # as the likeliest hypothesis has it
-    places: dict[int, tuple[int, int]]  # its words in each hypothesis that has it
-    meant: dict[int, float]  # for each role, the posterior of the hypotheses that mean it so
-    listed: bool = False  # whether it is a value of a list
-    in_list: float = 0.0
-    in_network: float = 0.0
-    read: float = 0.0  # the posterior of those of its hypotheses that the span model read
-    belief: float = 0.0  # the probability that it was meant, were the posteriors right
-    group: int = 0  # at most one value of a group was said
-    log_odds: float = 0.0  # these two are for `Hearing` to fill in
-    shares: dict[int, float] = {}  # of each role
-
-
 class Pool:
     def __init__(self, slots: Slots, spans: SpanModel) -> None:
         self._slots, self._spans = slots, spans
@@ -45,7 +25,7 @@ class Pool:
         self._lists = {slot for slot in self._usual_role if slots.kinds[slot] == "list"}
         self._open = any(slots.kinds[slot] != "list" for slot in self._usual_role)
 
-    def claims(self, sentence: Sentence, bias: Singles, turn: Turn) -> list[Claim]:
+    def claims(self, sentence: Sentence, bias: Bias, turn: Turn) -> list[Claim]:
         """What one hypothesis may mean, in the order of its words."""
         roles, slots, now, claims = self._spans.roles, self._slots, turn.context.now, []
         for start, end, role, log_odds in self._spans.likely(sentence, bias):
@@ -63,7 +43,7 @@ class Pool:
             claims.append(claim)
         return claims
 
-    def heard(self, sentences: Sequence[Sentence], bias: Singles, turn: Turn) -> list[Heard]:
+    def heard(self, sentences: Sequence[Sentence], bias: Bias, turn: Turn) -> list[Heard]:
         """The values that a turn may hold, likeliest first."""
         heard: dict[tuple[str, object], Heard] = {}
         read = 0
@@ -98,7 +78,7 @@ class Pool:
             )
         if sentence.mentions:
             return prob >= _ALWAYS_READ
-        return rank == 0 and not self._spans.known_words.issuperset(sentence.words)
+        return rank == 0 and not self._spans.words.knows(sentence.words)
 
     def _note_listed(
         self, heard: dict[tuple[str, object], Heard], sentence: Sentence, rank: int
@@ -141,10 +121,6 @@ def _note_exactness(claim: Claim, mention: Mention) -> None:
     claim.trust = 1.0 if mention.exact else _SOUND_ALIKE_TRUST
 
 
-def choices_of(claims: Sequence[Claim], log_odds: Sequence[float]) -> Choices:
-    return Choices([claim.start for claim in claims], [claim.end for claim in claims], log_odds)
-
-
 def _are_rivals(first: Heard, second: Heard, sentences: Sequence[Sentence]) -> bool:
     """They are if they share words, or fill one slot and are seldom heard together."""
     together = 0.0
@@ -161,6 +137,7 @@ def _grouped(heard: list[Heard], sentences: Sequence[Sentence]) -> list[Heard]:
     for entry in heard:
         rival = next((each for each in leaders if _are_rivals(each, entry, sentences)), None)
         entry.group = rival.group if rival else len(leaders)
+        entry.strongest = not leaders
         if not rival:
             leaders.append(entry)
     return heard

@@ -8,7 +8,8 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from dialact.acts import Item, quote, sort_key, value_act, with_act
-from dialact.result import Parse, Resolved, ScoredItem
+from dialact.result import Parse, ScoredItem
+from dialact.slots.candidates import Claim
 from dialact.slots.choices import Choices
 from dialact.slots.mentions import Sentence
 from dialact.slots.roles import Role
@@ -18,6 +19,7 @@ LEAST_PARSE = 0.01
 _WORTH_GIVING = 0.28  # an item less likely than this lowers the expected F1 and exactness
 _WORTH_OF_EXACT = 0.3  # of getting the whole reading right, against one item
 _CLEAR = 0.1  # a listed or typed value that is this likely cannot be passed over in silence
+_CLEAR_BELIEF = 0.9  # nor can a pooled one that the hypotheses make this likely
 _Share = Annotated[float, Meta(ge=0, le=1)]
 _in_order = itemgetter(0, 1, 2)
 _Spelled = tuple[str, str, str, str, Item]  # an item after its `sort_key` and its spelling
@@ -35,23 +37,6 @@ class Frame(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
 
     def parts(self) -> list[str]:
         return [self.act, *map(str, self.items), *(role.name for role in self.holds or ())]
-
-
-class Claim(Struct, gc=False):
-    """A value in a role. `value` is None if its slot cannot take the words."""
-
-    role: int
-    log_odds: float
-    value: str | None
-    resolved: Resolved | None = None
-    sentence: Sentence | None = None  # None if only the network has it
-    start: int = 0
-    end: int = 0
-    skipped: int = 0  # words at its start that its `text` leaves out
-    proposed: bool = False  # by a list, a type or a pattern
-    trust: float = 1.0  # below 1 if the words only sound like the value
-    group: int | None = None  # once pooled: of rivals, of which at most one was said
-    clear: bool = False  # once pooled: whether it was plainly said
 
 
 class Weighed(Struct, gc=False):
@@ -235,8 +220,9 @@ def _passes_over(
     for claim, (*_, item) in zip(claims, reading.values, strict=False):
         if not claim.proposed or item in given:
             continue
-        if claim.group is not None:
-            if claim.clear and all(other.group != claim.group for other in given.values()):
+        if pooled := claim.pooled:
+            groups = [other.pooled.group for other in given.values() if other.pooled]
+            if pooled.belief >= _CLEAR_BELIEF and pooled.group not in groups:
                 return True
         elif probs[item] >= _CLEAR and not any(
             other.start < claim.end and claim.start < other.end for other in given.values()

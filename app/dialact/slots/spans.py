@@ -6,7 +6,6 @@ random field (Sarawagi and Cohen 2004).
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from math import log
 from typing import Annotated, Any
 
@@ -22,29 +21,27 @@ from dialact.features.span_words import (
     END,
     REACH,
     START,
-    UNKNOWN,
     WITHIN,
     Feature,
     channel_kernel,
     mention_features,
 )
-from dialact.features.vocabulary import ROOT
 from dialact.features.word_kinds import WordClasses, WordFeatures
-from dialact.memo import Memo
 from dialact.scorers.weights import WeightTable
 from dialact.slots.choices import Choices
 from dialact.slots.mentions import Mention, Sentence, Slots
 from dialact.slots.roles import Role, sharing
+from dialact.slots.span_rows import MOST_CELLS, SpanRows
 
 Singles = NDArray[np.float32]
 
 LONGEST_SPAN = 24  # words
 LEAST_PROB = 0.008  # of a span in a role that is worth keeping
+_LEAST_ODDS = np.float32(LEAST_PROB)
 _MOST_SCORE = np.float32(80)  # keeps exp finite in single precision
 _CALLERS_VALUE = 6.0  # log odds
-_MOST_MENTION_ROWS = 2_000
+_MOST_MENTION_ROWS = 500  # for each act
 IMPOSSIBLE = -1e4
-_CACHE_BYTES = 12_000_000  # for the rows of words, and again for those of pairs
 
 
 class ActSlots(Struct, frozen=True, array_like=True):
@@ -67,6 +64,9 @@ class SpanWeights(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         columns = len(sharing(self.roles))
         if (self.of_words.outputs, self.of_spans.outputs) != (len(CHANNELS) * columns, columns):
             raise ValueError("the weights of spans do not match their roles")
+        rows = len(self.of_words.tokens) + len(self.known_words) + len(self.of_spans.tokens)
+        if rows * self.of_words.outputs > MOST_CELLS:
+            raise ValueError("the span model has too many words for its number of slots")
 
 
 def _span_kernel(longest: int) -> Singles:
@@ -84,132 +84,118 @@ def _windows(rows: Any, count: int, width: int, depth: int, roles: int) -> Singl
     return np.ndarray((count, width * depth, roles), np.float32, rows, 0, strides)
 
 
+class _RoleSet(Struct):
+    """The roles that an act can have. No other is scored."""
+
+    roles: list[int]
+    columns: NDArray[np.intp]  # the same, for indexing
+    ones: Singles
+    of_lengths: Singles  # (lengths, roles)
+    of_mentions: dict[tuple[object, ...], Singles]  # filled as kinds of mention occur
+
+
+class Bias(Struct, gc=False):
+    """What a span scores before any of its words is read."""
+
+    possible: _RoleSet
+    scores: Singles  # (lengths, possible roles)
+
+
 class SpanModel:
     def __init__(self, weights: SpanWeights, slots: Slots) -> None:
         self.roles, self._weights = weights.roles, weights
-        self.known_words = frozenset(weights.known_words) | {FIRST, LAST}
-        self._features = WordFeatures(slots, weights.classes)
-        self._sharing = sharing(weights.roles)
-        self._ones = np.ones(len(self.roles), np.float32)
-        self._channel_kernel = channel_kernel().reshape(4, -1)
+        shared, table = sharing(weights.roles), weights.of_spans
+        features = WordFeatures(slots, weights.classes)
+        self.words = SpanRows(weights.of_words, shared, weights.known_words, features)
+        rows = table.spread(np.arange(len(table.tokens))) @ shared
+        self._rows = {table.vocabulary.path(node): row for node, row in enumerate(rows)}
+        self._channel_kernel = channel_kernel().reshape(4, -1) * np.float32(self.words.step)
         kernel = _span_kernel(weights.longest)
         self._span_kernels = [kernel[:n, :n].reshape(n, -1) for n in range(1, weights.longest + 1)]
-        self._lengths = np.array(
-            [self.row([("length", str(n))]) for n in range(1, weights.longest + 1)]
-        )
-        # The sum of a word's weights is worked out once, and kept as bytes, which join quickest.
-        row_bytes = 4 * len(CHANNELS) * len(self.roles)
-        self._margin = bytes(row_bytes * (REACH - 1))
-        self._word_rows = Memo(self._word_row, most=_CACHE_BYTES // row_bytes)
-        self._pair_rows = Memo(self._pair_row, longest=100, most=_CACHE_BYTES // row_bytes)
-        vocabulary = weights.of_words.vocabulary
-        self._pairs = vocabulary.children[vocabulary.children[ROOT].get("pair") or ROOT]
-        self._mention_rows: dict[tuple[object, ...], Singles] = {}
+        self._zeros = np.zeros(len(self.roles), np.float32)
+        self._penalties: dict[str | None, Singles] = {
+            act: np.array([-taken.penalty * (r.slot not in taken.slots) for r in self.roles], "f")
+            for act, taken in weights.act_slots.items()
+        }
+        self._any_role = self._role_set(self._zeros)
+        self._possible = {act: self._role_set(each) for act, each in self._penalties.items()}
 
-    def _sum(self, table: WeightTable, paths: Iterable[Feature]) -> Singles:
-        """(channels or 1, roles): the summed weights of those features that have any."""
-        children, nodes = table.vocabulary.children, []
-        for path in paths:
-            node: int | None = ROOT
-            for token in path:
-                node = None if node is None else children[node].get(token)
-            if node is not None:
-                nodes.append(node)
-        sums = table.sums(np.array(nodes, np.intp), np.ones(len(nodes)))
-        return (sums.reshape(-1, len(self._sharing)) @ self._sharing).astype(np.float32)
+    def _role_set(self, penalties: Singles) -> _RoleSet:
+        columns = np.flatnonzero(penalties > IMPOSSIBLE)
+        lengths = [self.row([("length", str(n + 1))]) for n in range(self._weights.longest)]
+        ones = np.ones(len(columns), np.float32)
+        return _RoleSet(columns.tolist(), columns, ones, np.array(lengths).take(columns, 1), {})
 
-    def row(self, paths: Iterable[Feature]) -> Singles:
-        """What features of a whole span or turn add to each role's score."""
-        row: Singles = self._sum(self._weights.of_spans, paths)[0]
+    def row(self, features: Iterable[Feature], act: str | None = None) -> Singles:
+        """What features of a whole span or turn, and the turn's act, add to each role's score."""
+        row = self._penalties.get(act, self._zeros)
+        for feature in features:
+            if (weights := self._rows.get(feature)) is not None:
+                row = row + weights
         return row
 
-    def bias(self, of_turn: Iterable[Feature]) -> Singles:
-        """(lengths, roles): what a span scores before any word is read."""
-        bias: Singles = self._lengths + self.row(of_turn)
-        return bias
-
-    def pairing(self, act: str) -> Singles:
-        """What each role's score gains, or rather loses, in a turn of that act."""
-        taken = self._weights.act_slots.get(act)
-        scores = [-taken.penalty if taken and r.slot not in taken.slots else 0 for r in self.roles]
-        return np.array(scores, np.float32)
-
-    def _mention_row(self, mention: Mention, length: int) -> Singles:
-        key = (*mention.listed, mention.exact, mention.nested, length > 1, *mention.typed)
-        if (row := self._mention_rows.get(key)) is None:
-            if len(self._mention_rows) >= _MOST_MENTION_ROWS:
-                self._mention_rows.clear()
-            row = self._mention_rows[key] = self.row(mention_features(mention, length))
-        return row
+    def bias(self, of_turn: Iterable[Feature], act: str | None = None) -> Bias:
+        possible = self._possible.get(act, self._any_role)
+        return Bias(possible, possible.of_lengths + self.row(of_turn, act).take(possible.columns))
 
     def _callers_row(self, mention: Mention) -> Singles:
         """No example can teach how much likelier a value is if the request itself lists it."""
         gain = _CALLERS_VALUE * (mention.exact and not mention.nested)
         return np.array([gain * (r.slot in mention.callers) for r in self.roles], np.float32)
 
-    def _word_paths(self, word: str) -> list[Feature]:
-        return [("word", word) if word in self.known_words else UNKNOWN, *self._features.of(word)]
+    def _mention_row(self, mention: Mention, length: int) -> Singles:
+        row = self.row(mention_features(mention, length))
+        return row + self._callers_row(mention) if mention.callers else row
 
-    def _word_row(self, word: str) -> bytes:
-        return self._sum(self._weights.of_words, self._word_paths(word)).tobytes()
-
-    def _pair_row(self, pair: str) -> bytes:
-        """The row of a pair's second word, with the pair's own weights."""
-        paths = [("pair", pair), *self._word_paths(pair.partition(" ")[2])]
-        return self._sum(self._weights.of_words, paths).tobytes()
-
-    def scores(self, sentence: Sentence, bias: Singles) -> Singles:
-        """(starts, lengths, roles)."""
-        words, roles = sentence.words, len(self.roles)
-        size, longest = len(words), min(len(words), self._weights.longest)
-        pairs, word_rows, pair_rows = self._pairs, self._word_rows, self._pair_rows
-        rows = [self._margin, word_rows[FIRST]]
-        previous = FIRST
-        for word in (*words, LAST):
-            pair = f"{previous} {word}"
-            rows.append(word_rows[word] if pairs.get(pair) is None else pair_rows[pair])
-            previous = word
-        rows.append(self._margin)
-
-        around = _windows(b"".join(rows), size, 2 * REACH + 1, len(CHANNELS), roles)
+    def scores(self, sentence: Sentence, bias: Bias) -> Singles:
+        """(starts, lengths, possible roles)."""
+        size, possible = len(sentence.words), bias.possible
+        longest, roles = min(size, self._weights.longest), len(possible.roles)
+        rows = self.words.of(sentence.words)
+        if roles < len(self.roles):
+            rows = rows.take(possible.columns, 2)
+        around = _windows(rows.astype(np.float32), size, 2 * REACH + 1, len(CHANNELS), roles)
         parts = np.empty((size + longest, 4, roles), np.float32)
         parts[size:] = IMPOSSIBLE  # so that no span runs past the end
         np.matmul(self._channel_kernel, around, parts[:size])
         scores: Singles = self._span_kernels[longest - 1] @ _windows(parts, size, longest, 4, roles)
-        scores += bias[:longest]
-        for (start, end), mention in sentence.mentions.items():
-            if end - start <= longest:
-                row = scores[start, end - start - 1]
-                row += self._mention_row(mention, end - start)
-                if mention.callers:
-                    row += self._callers_row(mention)
+        scores += bias.scores[:longest]
+        known = possible.of_mentions
+        for (start, end), each in sentence.mentions.items():
+            if (length := end - start) <= longest:
+                key = (*each.listed, each.exact, each.nested, length > 1, each.callers, *each.typed)
+                if (gain := known.get(key)) is None:
+                    if len(known) >= _MOST_MENTION_ROWS:
+                        known.clear()
+                    gain = known[key] = self._mention_row(each, length).take(possible.columns)
+                span = scores[start, length - 1]
+                span += gain
         return scores
 
-    def likely(self, sentence: Sentence, bias: Singles) -> list[tuple[int, int, int, float]]:
+    def likely(self, sentence: Sentence, bias: Bias) -> list[tuple[int, int, int, float]]:
         """The (start, end, role, log odds) of each span that may well be a value, in order."""
-        if not sentence.words:
+        roles = bias.possible.roles
+        if not (sentence.words and roles):
             return []
         scores = self.scores(sentence, bias)
-        _, longest, roles = scores.shape
-        scores = np.minimum(scores, _MOST_SCORE, out=scores).reshape(-1, roles)
-        odds = np.exp(scores)
-        totals = odds.dot(self._ones)
+        longest = scores.shape[1]
+        odds = np.exp(np.minimum(scores, _MOST_SCORE, out=scores), scores).reshape(-1, len(roles))
+        totals = odds.dot(bias.possible.ones)
         # A span is never likelier than its odds, so most need no second look.
-        spans = (totals > LEAST_PROB).nonzero()[0]
-        if not len(spans):
-            return []
+        spans = (totals > _LEAST_ODDS).nonzero()[0]
         places = spans.tolist()
+        if not places:
+            return []
         starts = [span // longest for span in places]
-        ends = [span % longest + start + 1 for span, start in zip(places, starts, strict=True)]
+        ends = [span % longest + span // longest + 1 for span in places]
         sums = totals.take(spans).tolist()
         likely = []
         for place, marginal in enumerate(Choices(starts, ends, [*map(log, sums)]).marginals()):
             if marginal > LEAST_PROB:
-                own, least = odds[places[place]], LEAST_PROB * sums[place] / marginal
-                role = own.argmax()
-                sole = sums[place] - own.item(role) < least
-                for each in (role.item(),) if sole else (own > least).nonzero()[0].tolist():
-                    likely.append((starts[place], ends[place], each, log(own.item(each))))
+                least = LEAST_PROB * sums[place] / marginal
+                for role, own in zip(roles, odds[places[place]].tolist()):  # noqa: B905 (quicker)
+                    if own > least:
+                        likely.append((starts[place], ends[place], role, log(own)))
         return likely
 
     def factors(
@@ -228,9 +214,13 @@ class SpanModel:
         kernel = channel_kernel()
         for offset, part in np.argwhere(_span_kernel(end - start)[-1]).tolist():
             uses[start + offset + 1 :][: 2 * REACH + 1] += kernel[part]
-        pairs = ["", *map(" ".join, pairwise(padded))]
+        rows, step = self.words.of(sentence.words)[REACH - 1 :], self.words.step
         for place, channel in np.argwhere(uses[REACH:-REACH]).tolist():
-            word, pair = padded[place], ("pair", pairs[place])
-            for name, paths in (word, self._word_paths(word)), (pair[1], [pair]):
-                weight = self._sum(self._weights.of_words, paths).item(channel, role)
-                yield f"{CHANNELS[channel]}: {name}", 1.0, weight
+            word, pair = padded[place], " ".join(padded[max(place - 1, 0) : place + 1])
+            alone = self.words.alone(word).item(channel, role)
+            yield f"{CHANNELS[channel]}: {word}", 1.0, step * alone
+            yield (
+                f"{CHANNELS[channel]}: {pair}",
+                1.0,
+                step * (rows.item(place, channel, role) - alone),
+            )

@@ -14,15 +14,16 @@ from numpy.typing import NDArray
 from dialact.acts import NULL
 from dialact.features.word_kinds import WordClasses
 from dialact.scorers import ActScorer, Scores
-from dialact.scorers.mentions import MentionScorer, ValueModel, read_sentences
+from dialact.scorers.mentions import MentionScorer, ValueModel
 from dialact.scorers.weights import WeightTable
 from dialact.slots.mentions import Slots
 from dialact.slots.readings import Frame
+from dialact.slots.roles import Role
 from dialact.slots.spans import SpanModel, SpanWeights
 from dialact_training.data.dataset import Dataset, Example, Indices
 from dialact_training.fitting.frame import Task, tune
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.learners.mentions.framing import fit_frames, frame_of, frames_hold
+from dialact_training.learners.mentions.framing import fit_frames, frame_of
 from dialact_training.learners.mentions.hearing import HeardTurn, Listener
 from dialact_training.learners.mentions.kinds import infer_kinds, types_to_find
 from dialact_training.learners.mentions.lists import SlotPlan, report_collisions
@@ -125,10 +126,10 @@ def _plan(data: Dataset, learner: Learner) -> tuple[SlotPlan, list[Example]]:
     if data.speech:  # such a slot can still be asked for
         kinds = dict(sorted((data.kinds | kinds).items()))
     types = types_to_find(data, train, kinds, language)
-    holding = frames_hold(learner, kinds)
+    holding = isinstance(learner, Readings)
     plan = SlotPlan(kinds, types, language, data.ontology, holding, data.region, data.options)
     plan = plan._replace(entity_of=data.rasa.entity_of)
-    if data.speech and not holding and (acts := answer_acts(train, kinds)):
+    if data.speech and (acts := answer_acts(train, kinds)):
         carriers = read_carriers(data.speech_folder / "en-carriers.txt")
         plan = plan._replace(answer_acts=acts, carriers=carriers)
     report_collisions(plan, train)
@@ -173,10 +174,16 @@ def fit_readings(data: Dataset, learner: Learner) -> Fitted:
         return part.spans.slots, spans, listener.fit(turns, labelled) if spans else None
 
     final = slots, spans, hearing = values_of_part(tuned.model)
-    first = ValueModel(slots, spans, hearing) if plan.holding and spans and hearing else None
+    first = None
+    if plan.holding and spans and hearing:
+        first = ValueModel(slots, spans, hearing, pools_text=True)
     copies = simulated if by_parts else hide_values(placed[:size], slots)
-    fitted, frames = fit_frames(data, learner, slots, copies, first, {*plan.answer_acts.values()})
-    answers = {slot: frames.index(Frame(act)) for slot, act in plan.answer_acts.items()}
+    answering = {
+        slot: Frame(act, (), (Role(slot),) if first else None)
+        for slot, act in plan.answer_acts.items()
+    }
+    fitted, frames = fit_frames(data, learner, slots, copies, first, [*answering.values()])
+    answers = {slot: frames.index(frame) for slot, frame in answering.items()}
     frames = frames if first else _wholeness(frames, placed[:size], heard)
     acts = tuple(sorted({frame.act for frame in frames}))
     scorer_with = partial(
@@ -189,9 +196,6 @@ def fit_readings(data: Dataset, learner: Learner) -> Fitted:
         own = scorer if data.dev else scorer_with(*values_of_part(part))
         for row in progress(part.held.tolist(), "Reading held-out turns"):
             turn, probs = placed[row].turn, fitted.held_out[row - size if data.dev else row]
-            sentences = read_sentences(own.slot_lists, turn)
-            held_out[row] = own.decode(
-                turn, sentences, own.heard_first(turn, sentences), own.padded(probs)
-            )[0]
+            held_out[row] = own.score_values(turn, own.padded(probs))
     details = fitted.details | {"span_scale": round(scale, 2)}
     return Fitted(scorer, [held_out[row] for row in sorted(held_out)], details)

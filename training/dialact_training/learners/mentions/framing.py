@@ -7,11 +7,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from dialact.acts import NULL, Item
+from dialact.input.turn import Turn
 from dialact.scorers import Scores
 from dialact.scorers.mentions import ValueModel, read_sentences
-from dialact.slots.kinds import SlotKind
 from dialact.slots.masks import Masker
-from dialact.slots.mentions import Slots
+from dialact.slots.mentions import Sentence, Slots
 from dialact.slots.readings import Frame, plain_act
 from dialact.slots.roles import Role
 from dialact_training.data.dataset import Dataset, Example
@@ -21,18 +21,10 @@ from dialact_training.learners.readings import Readings, frame_name
 from dialact_training.progress import progress
 from dialact_training.teaching.answers import without_topic
 
-_MOST_HELD_SLOTS = 5  # with more, there are too many sets of them to be frames
-
 
 class Framed(NamedTuple):
     fitted: Fitted  # its scorer's acts are the names of the first of `frames`
     frames: tuple[Frame, ...]
-
-
-def frames_hold(learner: Learner, kinds: dict[str, SlotKind]) -> bool:
-    """Whether frames also say which roles have values: worth it for a few, often misheard lists."""
-    few_lists = len(kinds) <= _MOST_HELD_SLOTS and set(kinds.values()) == {"list"}
-    return isinstance(learner, Readings) and few_lists
 
 
 def role_of(example: Example, slot: str, act: str) -> Role:
@@ -48,19 +40,27 @@ def frame_of(example: Example, *, holding: bool = False) -> Frame:
     return Frame(example.act, fixed, tuple(sorted(roles, key=lambda role: role.name)))
 
 
+def _evidence(
+    values: ValueModel, turn: Turn, sentences: Sequence[Sentence], frame: Frame
+) -> dict[str, float]:
+    """What a turn's values add to the parts of a frame that name their roles."""
+    gains = zip(values.roles, values.evidence(values.find(turn, sentences, frame)), strict=True)
+    return {role.name: gain for role, gain in gains if gain}
+
+
 def fit_frames(
     data: Dataset,
     learner: Learner,
     slots: Slots,
     copies: Sequence[Example],
     values: ValueModel | None,
-    answer_acts: Collection[str],
+    answers: Collection[Frame],
 ) -> Framed:
     """`copies` are only trained on. With `values`, frames say which roles they hold.
 
-    Each of `answer_acts` has a frame. One that is only for answers comes after the scorer's.
+    Those of `answers` that the scorer does not learn come after its own frames.
     """
-    apart = without_topic(data.train, answer_acts)
+    apart = without_topic(data.train, {frame.act for frame in answers})
     frames: dict[str, Frame] = {}
     masker = Masker(slots) if isinstance(learner, Readings) else None
     heard: list[dict[str, float]] = []
@@ -70,7 +70,7 @@ def fit_frames(
         frames[frame_name(frame)] = frame
         if masker:
             sentences = read_sentences(slots, turn)
-            heard.append(values.hearing.evidence(values.hear(turn, sentences)) if values else {})
+            heard.append(_evidence(values, turn, sentences, frame) if values else {})
             turn = masker.mask(turn, sentences)
         return replace(example, turn=turn, act=frame_name(frame), items=None)
 
@@ -82,10 +82,15 @@ def fit_frames(
     else:
         fitted = learner.fit(named)
     scored = map(frames.__getitem__, fitted.scorer.acts)
-    every = tuple(dict.fromkeys([*scored, *map(Frame, sorted(answer_acts))]))
+    every = tuple(dict.fromkeys([*scored, *answers]))
     of_topical = iter(fitted.held_out)
+
+    def answer_of(example: Example) -> Frame:
+        own = frame_of(example, holding=values is not None)
+        return own if own in answers else next(f for f in answers if f.act == example.act)
+
     held_out = [
-        Scores(np.array([float(frame == Frame(example.act)) for frame in every]))
+        Scores(np.array([float(frame == answer_of(example)) for frame in every]))
         if example.act in apart
         else next(of_topical)
         for example in data.held_out

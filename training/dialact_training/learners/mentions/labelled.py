@@ -48,7 +48,11 @@ def _was_misheard(each: Labelled, plan: SlotPlan) -> bool:
     """
     if each.example.made_up or not (plan.holding or each.example.turn.kind != "text"):
         return False
-    listed = (place for place, m in each.sentence.mentions.items() if m.exact and m.listed)
+    listed = (
+        place
+        for place, mention in each.sentence.mentions.items()
+        if mention.exact and any(plan.kinds[slot] == "list" for slot in mention.listed)
+    )
     return any(not any(s <= start and end <= e for s, e in each.gold) for start, end in listed)
 
 

@@ -1,0 +1,50 @@
+"""The values that a turn may hold: in one hypothesis, and pooled over all of them."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from dialact.result import Resolved
+from dialact.slots.choices import Choices
+from dialact.slots.mentions import Sentence
+
+
+class Claim(Struct, gc=False):
+    """A value in a role. `value` is None if its slot cannot take the words."""
+
+    role: int
+    log_odds: float
+    value: str | None
+    resolved: Resolved | None = None
+    sentence: Sentence | None = None  # None if only the network has it
+    start: int = 0
+    end: int = 0
+    skipped: int = 0  # words at its start that its `text` leaves out
+    proposed: bool = False  # by a list, a type or a pattern
+    trust: float = 1.0  # below 1 if the words only sound like the value
+    pooled: "Heard | None" = None  # if it stands for all hypotheses that have its value
+
+
+class Heard(Struct, gc=False):
+    """What a turn holds of one value of one slot."""
+
+    slot: str
+    claim: Claim  # as the likeliest hypothesis has it
+    places: dict[int, tuple[int, int]]  # its words in each hypothesis that has it
+    meant: dict[int, float]  # for each role, the posterior of the hypotheses that mean it so
+    listed: bool = False  # whether it is a value of a list
+    in_list: float = 0.0
+    in_network: float = 0.0
+    read: float = 0.0  # the posterior of those of its hypotheses that the span model read
+    belief: float = 0.0  # the probability that it was meant, were the posteriors right
+    group: int = 0  # at most one value of a group was said
+    strongest: bool = False  # whether it is the turn's likeliest value
+    log_odds: float = 0.0  # these two are for `Hearing` to fill in
+    shares: dict[int, float] = {}  # of each role
+
+
+def choices_of(claims: Sequence[Claim], log_odds: Sequence[float]) -> Choices:
+    """Values exclude each other if they share words or, once pooled, a group of rivals."""
+    if groups := [claim.pooled.group for claim in claims if claim.pooled]:
+        return Choices(groups, [group + 1 for group in groups], log_odds)
+    return Choices([claim.start for claim in claims], [claim.end for claim in claims], log_odds)
