@@ -334,7 +334,7 @@ def test_it_shows_items_and_follows_a_swapped_model(blank, tmp_path):
         service.reload(model="restaurant").raise_for_status()
         say(blank, "cheap thai food")
         expect(blank.locator("#items code")).to_have_text(
-            ["inform(food=thai)", "inform(pricerange=cheap)"]
+            ["inform(pricerange=cheap)", "inform(food=thai)"]
         )
         expect(blank.locator("#parses li").first).to_contain_text("inform(food=thai) | ")
         expect(blank.locator("#model")).to_contain_text("restaurant")

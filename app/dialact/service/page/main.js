@@ -62,7 +62,7 @@ function describeLatency(response, started) {
 function reportError(message, field, typing) {
   if (!typing || field !== document.activeElement.id) return showError(message);
   heldError = message;
-  byId("waiting").hidden = byId("error").hidden = true;
+  showOnly(byId("raw").textContent ? "result" : "overview"); // a slow answer had taken it away
   byId("result").classList.add("stale");
 }
 
