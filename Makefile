@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
 MODELS := models/dialact_models
 
-.PHONY: serve test lint restaurant meeting models bench
+.PHONY: serve test lint restaurant meeting speech models bench
 
 serve: $(VENV)/.installed
 	@echo "To use the dialact command in another shell, first run: . $(BIN)/activate"
@@ -22,7 +22,10 @@ lint: $(VENV)/.installed-dev
 restaurant meeting: $(VENV)/.installed-train
 	$(BIN)/dialact train $(MODELS)/recipes/$@.toml -o $(MODELS)/$@.dialact
 
-models: restaurant meeting
+speech: $(VENV)/.installed-train
+	$(BIN)/python -m dialact_training.speech
+
+models: speech restaurant meeting
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks

@@ -13,7 +13,7 @@ import pytest
 from running import environment, free_port
 
 GUIDE = (Path(__file__).parents[1] / "docs/guide.md").read_text(encoding="utf-8")
-ANSWER = re.compile(r'\{"act":"\w+","confidence"')
+ANSWER = re.compile(r'\{"act":"\w+","acts"')
 
 
 def blocks(language):

@@ -3,9 +3,12 @@
 import argparse
 import json
 import sys
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import date
 
-from dialact import Classifier, Result, TurnError
+from dialact import Classifier, Result
+
+Value = int | float | str
 
 QUESTIONS = {
     "people": "For how many people?",
@@ -15,49 +18,107 @@ QUESTIONS = {
 }
 OPENS, CLOSES = "12:00", "22:00"
 LARGEST_PARTY = 12
+MOST_FAILURES = 3  # in a row, before a person takes the call
+
+
+class Diary:
+    """Stands in for a slow booking system. A day is looked up once, in the background."""
+
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor()
+        self._days: dict[str, Future[bool]] = {}
+
+    def look_up(self, day: str) -> Future[bool]:
+        """Whether the restaurant is open on that day."""
+        if day not in self._days:
+            print(f"        (looking up {day})", file=sys.stderr)
+            self._days[day] = self._threads.submit(lambda: date.fromisoformat(day).weekday() != 0)
+        return self._days[day]
 
 
 class Call:
     """One call. `question` is what the bot last asked, and `system_act` is that for the model."""
 
     def __init__(self) -> None:
-        self.booking: dict[str, int | float | str] = {}
+        self.booking: dict[str, Value] = {}
         self.confirmed = self.over = False
         self.system_act, self.question = "hello()", "Hello, how can I help?"
+        self._diary, self._failures = Diary(), 0
+        self._unconfirmed: Result | None = None
 
-    def reply(self, result: Result) -> str:
-        if not result.accepted:
-            return f"Sorry, I didn't catch that. {self.question}"
-        acts = {result.act, *(item.act for item in result.items)}
-        if any(item.slot in QUESTIONS and item.act == "inform" for item in result.items):
-            return self._note_values(result) + self._ask_next()
-        if self.system_act == "confirm()" and "affirm" in acts:
+    def reply(self, result: Result) -> str | None:
+        """None while the caller is still speaking."""
+        if result.verdict == "unfinished":
+            for item in result.items:  # the answer will be ready when the turn ends
+                if item.slot == "date" and item.resolved:
+                    self._diary.look_up(str(item.resolved.value))
+            return None
+        self._failures = 0 if result.accepted else self._failures + 1
+        if self._failures >= MOST_FAILURES or (result.accepted and result.act == "person"):
+            self.over = True
+            return "Let me pass you to one of our staff."
+        return self._act_on(result) if result.accepted else self._recover(result)
+
+    def _recover(self, result: Result) -> str:
+        """Each verdict has a better answer than "please repeat that"."""
+        said = [item.text for item in result.items if item.text and item.act != "deny"]
+        if result.verdict == "unsure" and said:
+            self._unconfirmed = result
+            return self._ask("confirm(reading)", f"Did you say {', '.join(said)}?")
+        if result.verdict == "incomplete" and result.problem and result.problem.slot in QUESTIONS:
+            slot = result.problem.slot
+            apology = f'Sorry, I can\'t use "{result.problem.text}". '
+            return apology + self._ask(f"request({slot})", QUESTIONS[slot])
+        if result.verdict == "not_understood":
+            return f"Sorry, I can only book tables. {self.question}"
+        return f"Sorry, I didn't catch that. {self.question}"
+
+    def _act_on(self, result: Result) -> str:
+        if result.act == "repeat":
+            return self.question
+        unconfirmed, self._unconfirmed = self._unconfirmed, None
+        apology = self._note_values(unconfirmed) if unconfirmed and result.act == "affirm" else ""
+        if any(item.slot in QUESTIONS for item in result.items):
+            return apology + self._note_values(result) + self._ask_next()
+        if self.system_act == "confirm()" and result.act == "affirm":
             self.confirmed = self.over = True
             return "Your table is booked. Goodbye."
-        if "bye" in acts:
+        if result.act == "bye":
             self.over = True
             return "Nothing is booked. Goodbye."
-        if self.system_act == "confirm()" and "negate" in acts:
+        if self.system_act == "confirm()" and result.act == "negate":
             return self._ask("reqmore()", "What should it be instead?")
-        if "restart" in acts:
+        if result.act == "restart":
             self.booking.clear()
-        return self.question if "repeat" in acts else self._ask_next()
+        return apology + self._ask_next()
 
     def _note_values(self, result: Result) -> str:
-        """Keep the values that the restaurant can take, and apologise for any other."""
+        """Keep each slot's value if there is just one and it is possible. Otherwise ask again."""
         apology = ""
-        for item in result.items:
-            if item.slot not in QUESTIONS or item.act != "inform":
+        for slot in QUESTIONS:
+            items = [item for item in result.items if item.slot == slot]
+            if not items:
                 continue
-            # "At seven" may be 07:00 or 19:00, and only the bot knows the opening hours.
-            resolved, words = item.resolved, item.text or item.value or ""
-            readings = [resolved.value, *resolved.others] if resolved else [words]
-            if possible := [value for value in readings if is_possible(item.slot, value)]:
-                self.booking[item.slot] = possible[0]
-            else:
-                self.booking.pop(item.slot, None)
-                apology = f"Sorry, we seat up to {LARGEST_PARTY}, from {OPENS} to {CLOSES}. "
+            self.booking.pop(slot, None)
+            wanted = [item for item in items if item.act != "deny"]
+            if len(wanted) > 1:
+                apology = f"I heard {' and '.join(str(item.text) for item in wanted)}. "
+            elif wanted:
+                # "At seven" may be 07:00 or 19:00, and only the bot knows the opening hours.
+                resolved, words = wanted[0].resolved, wanted[0].text or wanted[0].value or ""
+                readings = [resolved.value, *resolved.others] if resolved else [words]
+                if possible := [value for value in readings if self._is_possible(slot, value)]:
+                    self.booking[slot] = possible[0]
+                else:
+                    apology = f"We seat up to {LARGEST_PARTY}, {OPENS} to {CLOSES}, not on Mondays. "
         return apology
+
+    def _is_possible(self, slot: str, value: Value) -> bool:
+        if slot == "people":
+            return value in range(1, LARGEST_PARTY + 1)
+        if slot == "date":
+            return self._diary.look_up(str(value)).result()
+        return slot != "time" or OPENS <= str(value) <= CLOSES
 
     def _ask_next(self) -> str:
         for slot, question in QUESTIONS.items():
@@ -72,12 +133,6 @@ class Call:
         return question
 
 
-def is_possible(slot: str, value: object) -> bool:
-    if slot == "people":
-        return value in range(1, LARGEST_PARTY + 1)
-    return slot != "time" or OPENS <= str(value) <= CLOSES
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", help="the file that `dialact train` wrote")
@@ -89,15 +144,13 @@ def main() -> int:
     print(f"bot:    {call.question}", file=sys.stderr)
     for line in sys.stdin:
         context = {"system_act": call.system_act, "now": options.now}
-        try:
-            if options.asr:
-                result = classifier.classify_asr(options.asr, line, **context)
-            else:
-                result = classifier.classify(line, context=context)
-        except TurnError as error:  # such as an interim result
-            print(f"skipped: {error}", file=sys.stderr)
-            continue
-        print(f"caller: {result.text}\nbot:    {call.reply(result)}", file=sys.stderr)
+        if options.asr:
+            result = classifier.classify_asr(options.asr, line, **context)
+        else:
+            result = classifier.classify(line, context=context)
+        print(f"caller: {result.text}", file=sys.stderr)
+        if answer := call.reply(result):
+            print(f"bot:    {answer}", file=sys.stderr)
         if call.over:
             break
     if call.confirmed:

@@ -207,10 +207,10 @@ def fit_tagger(draw: Callable[[], Sequence[TaggedTurn]], teacher: Teacher) -> Ta
                 squares[name] += (1 - _MEMORY) * (gradient * gradient - squares[name])
                 change = means[name] / (np.sqrt(squares[name]) + 1e-2) + _DECAY * weights[name]
                 weights[name] -= rate * change
-    return _export(words, known @ weights["projection"] + weights["own"], weights)
+    return export(words, known @ weights["projection"] + weights["own"], weights)
 
 
-def _export(words: list[str], vectors: Singles, weights: Weights) -> Tagger:
+def export(words: list[str], vectors: Singles, weights: Weights) -> Tagger:
     """The vectors are stored as whole steps, whose size the first layer then multiplies in."""
     step = max(float(vectors.std()) / 6, float(np.abs(vectors).max()) / 127)
     entry = weights["layer 0"].copy()

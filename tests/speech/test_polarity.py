@@ -1,5 +1,5 @@
 import pytest
-from dialact_training.teaching.replies.pack import read_roles
+from dialact_training.speech.replies import read_roles
 from hypothesis import given
 from hypothesis import strategies as st
 
