@@ -110,7 +110,9 @@ class Call:
                 if possible := [value for value in readings if self._is_possible(slot, value)]:
                     self.booking[slot] = possible[0]
                 else:
-                    apology = f"We seat up to {LARGEST_PARTY}, {OPENS} to {CLOSES}, not on Mondays. "
+                    apology = (
+                        f"We seat up to {LARGEST_PARTY}, {OPENS} to {CLOSES}, not on Mondays. "
+                    )
         return apology
 
     def _is_possible(self, slot: str, value: Value) -> bool:

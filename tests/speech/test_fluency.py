@@ -31,7 +31,9 @@ def test_only_what_was_not_meant_is_dropped(said, meant):
 
 
 @given(
-    st.lists(st.sampled_from(["kiln", "Seven", "$40", "the", "glaze,", "B"]), min_size=1, unique=True),
+    st.lists(
+        st.sampled_from(["kiln", "Seven", "$40", "the", "glaze,", "B"]), min_size=1, unique=True
+    ),
     st.randoms(),
 )
 def test_fillers_change_neither_the_words_nor_what_their_offsets_point_to(words, random):

@@ -1,11 +1,11 @@
 import pytest
-from dialact_training.speech.replies import read_roles
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dialact.input.tokens import words_of
 from dialact.input.turn import Hypothesis, Turn
 from dialact.speech.polarity import Polarity
+from dialact_training.speech.replies import read_roles
 
 CHECK = Polarity("affirm", "negate", read_roles())
 

@@ -16,7 +16,7 @@ def problem():
     """Random weights, and a batch whose second turn is padded. The first is `SENTENCE`."""
     random = np.random.default_rng(0)
     shapes = initial_weights(len(WORDS), random)
-    weights = {name: random.normal(0, 0.15, each.shape) for name, each in shapes.items()}
+    weights = {name: random.normal(0, 0.07, each.shape) for name, each in shapes.items()}
     known = random.normal(size=(len(WORDS), len(weights["projection"])))
     rows = np.array([[WORDS.index(word)] * 2 for word in (EDGE, *SENTENCE, EDGE)])
     present = np.arange(len(rows))[:, None] < [len(rows), 5]

@@ -21,6 +21,8 @@ GIVING = (Function.ANSWER, Function.DETAIL)
 # How far the bot's own evidence moves the tagger's log probabilities.
 _PER_TOPICALITY = 0.25  # towards a request
 _ASKED_VALUE, _NO_VALUE, _ONLY_VALUES = 2.0, -3.0, 4.0  # towards an answer or a detail
+_PAST_LIKE = 0.01  # where an act's examples halve the odds that a clause is only supposed or past
+_OFTEN_REVISED = (*GIVING, Function.HYPOTHETICAL)
 _NEGLIGIBLE = 0.01  # a function that is less likely than this gets no second look
 _MOST_TOPICALITY = 5.0
 
@@ -113,7 +115,7 @@ class ReadClause:
         if self.function not in (*ASKING, *GIVING, Function.EDIT) and self.is_taught:
             self.function = Function.REQUEST
             self.probs = [float(function is Function.REQUEST) for function in FUNCTIONS]
-        if self.probs[self.function] > 1 - _NEGLIGIBLE and self.function not in GIVING:
+        if self.probs[self.function] > 1 - _NEGLIGIBLE and self.function not in _OFTEN_REVISED:
             return
         giving, topicality = 0.0, self.topicality
         if self._bot.slot_scorer and (asked or self.prob(*GIVING) > _NEGLIGIBLE):
@@ -126,6 +128,8 @@ class ReadClause:
         for functions, gain in (ASKING, _PER_TOPICALITY * topicality), (GIVING, giving):
             for function in functions:
                 odds[function] *= exp(gain)
+        past_like = self._bot.speech.past_like.get(self.act, 0.0)
+        odds[Function.HYPOTHETICAL] /= 1 + (past_like / _PAST_LIKE) ** 2
         total = sum(odds)
         self.probs = [each / total for each in odds]
         self.function = FUNCTIONS[odds.index(max(odds))]

@@ -21,7 +21,7 @@ from dialact.speech.clauses import FUNCTIONS, REPLIES, Clause, Function, Listed,
 
 MOST_WORDS = 300  # two minutes of speech; a longer turn is read as a whole, and is never accepted
 
-_SURE_VALUE = 0.8
+_SURE_VALUE, _SURE_REQUEST = 0.8, 0.97
 _HOLDS_VALUE = -1.5  # the tagger's log odds
 _RIVAL_NEGATION = 0.2  # the probability of rival hypotheses whose negation cannot be ignored
 
@@ -70,6 +70,9 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
     excerpts, prompts = Excerpts(turn), turn.context.system_act
     listed = listed_values(bot.slot_scorer.slot_lists.lexicon, words) if bot.slot_scorer else ()
     tagged = bot.speech.tagger.clauses(excerpts.best, prompt_mark(prompts), listed)
+    surely_one = len(tagged) == 1 and tagged[0].probs[Function.REQUEST] > _SURE_REQUEST
+    if whole and surely_one and not (mentions(whole) or words[-1] in bot.speech.dangling):
+        return _checked_against_rivals(whole, turn, bot), None
     clauses = [ReadClause(clause, excerpts, bot) for clause in _with_details(tagged)]
     for clause in clauses:
         clause.revise(asked)

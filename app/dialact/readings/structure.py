@@ -12,6 +12,7 @@ _MOST_REQUESTS = 4
 _TOPICAL = -1.5  # the least topicality of a clause that may be a request of its own
 # The tagger's probability of a further request: the least, and that which needs no topicality.
 _LEAST_FURTHER, _SURELY_FURTHER = 0.3, 0.9
+_BARELY_TOPICAL = -3.0
 _DOUBTFUL = 0.8  # a clause that is less surely wanted than this may be background after all
 
 
@@ -69,8 +70,9 @@ def _is_further(clause: ReadClause, before: SpokenRequest) -> bool:
     further = clause.prob(Function.FURTHER_REQUEST)
     if clause.function in GIVING or not before.asking or further < _LEAST_FURTHER:
         return False
-    topical = min(clause.topicality, before.lead.topicality) > _TOPICAL
-    return (topical or further > _SURELY_FURTHER) and clause.act != before.lead.act
+    least = _TOPICAL if further < _SURELY_FURTHER else _BARELY_TOPICAL
+    topical = min(clause.topicality, before.lead.topicality) > least
+    return topical and clause.act != before.lead.act
 
 
 def _promote(clauses: Sequence[ReadClause], *, prompted: bool) -> None:

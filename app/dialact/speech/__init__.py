@@ -22,6 +22,9 @@ class Speech(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     taught: dict[str, frozenset[str]] = {}
     # True if the bot's examples are not known, so that only a cue before a wanted value counts.
     guards_only_values: bool = False
+    # By act, the tagger's mean probability that one of the bot's own examples is only supposed or
+    # past. It is high for an act that is itself a question about the past, or a report of it.
+    past_like: dict[str, float] = {}
     # The bot's act for each kind of everyday reply. It is empty unless the recipe includes them.
     replies: dict[str, str] = {}
     # How much a turn's background counts towards its act, beside the clause that asks.

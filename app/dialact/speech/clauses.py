@@ -7,7 +7,7 @@ knows no domain: it is trained once, on callers of many kinds of business.
 import re
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -29,7 +29,8 @@ EDGE = "<edge>"  # the word that stands before the first and after the last
 
 _MOST_LISTED = 50  # values, among which rivals are looked for
 _MOST_LOGIT = 60  # keeps exp finite in single precision
-_PER_CHANGE, _LEAST_CUT = 1.5, 0.0
+_PER_CHANGE = 1.5
+_ZERO = np.float32(0)
 _DIGITS = re.compile(r"\d[\d.,]*")
 
 
@@ -139,14 +140,11 @@ def prompt_mark(system_act: Sequence[Item]) -> Mark:
     return min([_PROMPTS[i.act] for i in system_act if i.act in _PROMPTS] or [Mark.NO_PROMPT])
 
 
-def convolve(inputs: Singles, weights: Singles, bias: Singles, dilation: int) -> Singles:
-    """A rectified convolution along the first axis. `weights` has its three taps side by side."""
-    taps, width = inputs @ weights, len(bias)
-    sums: Singles = taps[..., width : 2 * width] + bias
-    if dilation < len(inputs):
-        sums[dilation:] += taps[:-dilation, ..., :width]
-        sums[:-dilation] += taps[dilation:, ..., 2 * width :]
-    return np.maximum(sums, 0, out=sums)
+@lru_cache(maxsize=64)
+def _neighbours(size: int) -> list[NDArray[np.intp]]:
+    """For each layer, the three positions that each word reads. `size` stands for one outside."""
+    places = [np.arange(size)[:, None] + [-dilation, 0, dilation] for dilation in (1, *DILATIONS)]
+    return [np.where((each >= 0) & (each < size), each, size) for each in places]
 
 
 class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
@@ -182,24 +180,30 @@ class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def _unpacked(self) -> tuple[Singles, list[tuple[Singles, Singles]], Singles]:
         width = len(self.exit) - 1
         layers = [layer.astype(np.float32) for layer in (self.entry, *self.layers)]
-        taps = [(layer[:-1], layer[-1, :width].copy()) for layer in layers]
+        # With the three taps one above the other, a layer is a single product.
+        taps = [(np.vstack(np.hsplit(each[:-1], 3)), each[-1, :width].copy()) for each in layers]
         return self.marks.astype(np.float32), taps, self.exit.astype(np.float32)
 
     def logits(self, hypothesis: Hypothesis, prompt: Mark, listed: Sequence[Listed]) -> Singles:
         """(words, outputs)."""
-        marks, (entry, *layers), exit = self._unpacked
-        rows = list(map(self._rows.__getitem__, (EDGE, *hypothesis.words, EDGE)))
-        inputs = marks.take([Mark.NONE, *punctuation_of(hypothesis), Mark.NONE], axis=0)
-        inputs += self.vectors.take(rows, axis=0)
-        inputs += marks[prompt]
+        marks, layers, exit = self._unpacked
+        rows = list(map(self._rows.__getitem__, (EDGE, *hypothesis.words, EDGE, EDGE)))
+        size = len(rows) - 1  # the last row becomes the zeros that lie outside the turn
+        hidden = self.vectors.take(rows, axis=0) + marks[prompt]
+        hidden += marks.take([Mark.NONE, *punctuation_of(hypothesis), Mark.NONE, Mark.NONE], axis=0)
         shifted = [(start + 1, end + 1, slot) for start, end, slot in listed]
-        inputs += (
-            marks.take(list_marks(shifted, len(rows)), axis=0) if listed else marks[Mark.UNLISTED]
+        hidden += (
+            marks.take(list_marks(shifted, size + 1), axis=0) if listed else marks[Mark.UNLISTED]
         )
-        hidden = convolve(inputs, *entry, 1)
-        for layer, dilation in zip(layers, DILATIONS, strict=True):
-            hidden += convolve(hidden, *layer, dilation)
-        logits: Singles = hidden[1:-1] @ exit[:-1] + exit[-1]
+        hidden[size] = 0
+        sums = np.zeros((size + 1, len(exit) - 1), np.float32)
+        inside = sums[:size]
+        for (weights, bias), places in zip(layers, _neighbours(size), strict=True):
+            output = hidden.take(places, axis=0).reshape(size, -1).dot(weights)
+            output += bias
+            inside += np.maximum(output, _ZERO, out=output)
+            hidden = sums
+        logits: Singles = inside[1:-1].dot(exit[:-1]) + exit[-1]
         return logits
 
     def clauses(
@@ -211,7 +215,7 @@ class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         probs /= probs.sum(axis=1, keepdims=True)
         # Where the function changes, a clause must start somewhere, if the word is in doubt.
         change = np.abs(probs[1:] - probs[:-1]).sum(axis=1)
-        cuts = logits[1:, STARTS_CLAUSE] + _PER_CHANGE * change > _LEAST_CUT
+        cuts = logits[1:, STARTS_CLAUSE] + _PER_CHANGE * change > 0
         starts = [0, *(cuts.nonzero()[0] + 1).tolist()]
         sums, value_odds = np.add.reduceat(probs, starts), logits[:, IN_WANTED_VALUE].tolist()
         sums /= sums.sum(axis=1, keepdims=True)

@@ -18,7 +18,7 @@ _TELLING_FILLERS = 0.01
 _SEVERAL = 4
 _MOST_TAGGED = 20_000  # sentences; in a larger corpus, all that matters is said several times
 _PLAIN = (Function.REQUEST, Function.ANSWER, Function.DETAIL)
-_SAMPLE = 400
+_SAMPLE, _PER_ACT = 400, 20  # examples
 _LEAST_BACKGROUND_SHARE = 0.5
 _MANY_STORIES = 0.05  # the share of examples at which all words count alike towards the act
 
@@ -94,9 +94,21 @@ def _background_share(examples: Sequence[Example], speech: Speech) -> float:
     return round(_LEAST_BACKGROUND_SHARE + (1 - _LEAST_BACKGROUND_SHARE) * learned, 2)
 
 
+def _past_like(examples: Sequence[Example], speech: Speech) -> dict[str, float]:
+    by_act: defaultdict[str, list[float]] = defaultdict(list)
+    for example in examples:
+        if example.turn.words and example.act != NULL and len(by_act[example.act]) < _PER_ACT:
+            probs = [c.probs[Function.HYPOTHETICAL] for c in _clauses(example, speech)]
+            by_act[example.act].append(max(probs))
+    return {act: round(sum(probs) / len(probs), 4) for act, probs in by_act.items()}
+
+
 def adapted(speech: Speech, examples: Sequence[Example]) -> Speech:
     """`examples` are fluent already. Those that a language model wrote outrank nothing."""
     own = [example for example in examples if not example.written]
     return replace(
-        speech, taught=_taught(own, speech), background_share=_background_share(own, speech)
+        speech,
+        taught=_taught(own, speech),
+        past_like=_past_like(own, speech),
+        background_share=_background_share(own, speech),
     )

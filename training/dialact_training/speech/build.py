@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
 
+from dialact.acts import NULL
 from dialact.input.tokens import words_of
 from dialact.slots.listed import Lexicon, ListedValue
 from dialact.speech.clauses import REPLIES, Function, Mark
@@ -13,6 +14,7 @@ from dialact.speech.shipped import read_fluency, read_negation, read_table, save
 from dialact_training.data.dataset import Dataset, Ontology
 from dialact_training.data.phone_lines import LabelledClause, read_caller_turns, read_clause
 from dialact_training.speech.carriers import carriers_in, kinds_beside, write_carriers
+from dialact_training.speech.corpora import human_sentences
 from dialact_training.speech.corpus import Annotator, Recombiner, TaggedTurn
 from dialact_training.speech.cues import fit_cues
 from dialact_training.speech.network import fit_tagger
@@ -23,7 +25,9 @@ from dialact_training.toml import read_toml
 LANGUAGE = "en"
 
 # What one epoch has beside the written turns, as shares of their number.
-_RECOMBINED, _TYPED, _REPLIES = 0.5, 0.1, 0.17
+_RECOMBINED, _TYPED, _HUMAN, _REPLIES = 0.4, 0.07, 0.4, 0.14
+_LONGEST_HUMAN = 30  # words
+_HUMAN_STEP = 6  # so that the cues are fitted on about as many plain turns as others
 _REPLY_OF_KIND = {function.name.lower(): function for function in REPLIES}
 _REPLY_PROMPTS = (Mark.NO_PROMPT, Mark.ASKED_FOR_VALUE, Mark.ASKED_YES_OR_NO)
 
@@ -61,6 +65,14 @@ def _replies(pack: Path, chance: Random) -> Iterator[TaggedTurn]:
         yield TaggedTurn((clause,), chance.choice(_REPLY_PROMPTS))
 
 
+def _human_turns(corpora: Path) -> Iterator[TaggedTurn]:
+    annotator = _annotator(corpora / "no bot")
+    for text, reply in human_sentences(corpora):
+        clause = annotator.clause(reply or Function.REQUEST, LabelledClause(NULL, text, ()))
+        if 0 < len(clause.words) <= _LONGEST_HUMAN:
+            yield TaggedTurn((clause,), cut=reply is not None)
+
+
 def _sure_cues() -> list[str]:
     """To miss a negation is to do the opposite of what was said, so its words always count."""
     negating = read_negation(LANGUAGE).openers
@@ -68,13 +80,16 @@ def _sure_cues() -> list[str]:
     return [*negating, *(FIRST + word for word in negating), *(word + LAST for word in dangling)]
 
 
-def build_speech(sources: Path, bots: Sequence[Path], teacher: Teacher, folder: Path) -> None:
+def build_speech(
+    sources: Path, bots: Sequence[Path], corpora: Path, teacher: Teacher, folder: Path
+) -> None:
     """Write the models into `folder`. `sources` has the turns of no bot, and the replies."""
     chance = Random(0)
     files = [*(bot / "turns.txt" for bot in bots), *sorted(sources.glob("*.txt"))]
     written = [turn for file in files for turn in written_turns(file)]
     typed = [turn for bot in bots for turn in _typed_examples(bot / "train.csv")]
     replies = list(_replies(sources / "replies.toml", chance))
+    human = list(_human_turns(corpora))
     true_replies = [turn for turn in replies if turn.clauses[0].function in REPLIES]
     recombiner = Recombiner([*written, *typed, *true_replies], chance)
 
@@ -83,10 +98,11 @@ def build_speech(sources: Path, bots: Sequence[Path], teacher: Teacher, folder: 
             *written,
             *recombiner.turns(int(_RECOMBINED * len(written))),
             *chance.choices(typed, k=int(_TYPED * len(written))),
+            *chance.choices(human, k=int(_HUMAN * len(written))),
             *chance.choices(replies, k=int(_REPLIES * len(written))),
         ]
 
-    cues = fit_cues([*written, *typed, *replies], _sure_cues())
+    cues = fit_cues([*written, *typed, *replies, *human[::_HUMAN_STEP]], _sure_cues())
     folder.mkdir(parents=True, exist_ok=True)
     save_speech(cues, fit_tagger(draw, teacher), folder / f"{LANGUAGE}.npz")
     write_carriers(carriers_in(files), folder / f"{LANGUAGE}-carriers.txt")

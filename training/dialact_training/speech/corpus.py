@@ -58,6 +58,7 @@ class TaggedClause(NamedTuple):
 class TaggedTurn(NamedTuple):
     clauses: tuple[TaggedClause, ...]
     prompt: Mark = Mark.NO_PROMPT
+    cut: bool = True  # False if all that is known of it is that it makes one request
 
     @property
     def words(self) -> Words:

@@ -15,7 +15,7 @@ from dialact_training.speech.corpus import TaggedTurn
 
 _LEAST_USES = 3
 _BIAS, _RIDGE = -3.0, 0.3
-_MISSED = 0.015  # the share of complex turns that may pass for plain ones
+_MISSED = 0.04  # the share of complex turns that may pass for plain ones
 _PLAIN = {Function.REQUEST, Function.ANSWER, Function.DETAIL}
 _HARMLESS = {Function.ASIDE}
 

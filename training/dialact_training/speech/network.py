@@ -19,7 +19,6 @@ from dialact.speech.clauses import (
     Mark,
     Singles,
     Tagger,
-    convolve,
     list_marks,
     unknown_shape,
     word_shape,
@@ -38,6 +37,16 @@ _HIDE_OWN, _HIDE_ALL = 0.15, 0.04
 _HIDE_LISTED = 0.3  # so that what is learned of one bot's lists holds for any
 _STRIP_PUNCTUATION = 0.4  # of turns, as most recognisers give none
 _WRONG_PROMPT = 0.1  # of turns, as many bots send no prompt, or one that the caller ignores
+
+# A word's target is its function, or else this, which allows any that a single request may have.
+IN_ONE_REQUEST = len(Function)
+_OF_ONE_REQUEST = (
+    *(Function.REQUEST, Function.DETAIL, Function.BACKGROUND, Function.ASIDE),
+    *(Function.HELLO, Function.THANKYOU),
+)
+_ALLOWED = np.r_[
+    np.eye(len(Function), dtype=bool), [[each in _OF_ONE_REQUEST for each in Function]]
+]
 
 Integers = NDArray[np.intp]
 Weights = dict[str, Singles]
@@ -78,8 +87,8 @@ def _columns(turn: TaggedTurn, row_of: dict[str, int]) -> list[Sequence[int]]:
         unknown,
         [word.punctuation for _, _, word in said],
         list_marks(list(runs(word.listed for _, _, word in said)), len(said)),
-        [clause.function for clause, _, _ in said],
-        [place == 0 for _, place, _ in said],
+        [clause.function if turn.cut else IN_ONE_REQUEST for clause, _, _ in said],
+        [place == 0 if turn.cut else -1 for _, place, _ in said],
         [bool(word.wanted) if clause.values_known else -1 for clause, _, word in said],
     ]
 
@@ -141,6 +150,32 @@ def _sum_by(rows: Integers, slopes: Singles, size: int) -> Singles:
     return sums
 
 
+def _convolve(inputs: Singles, weights: Singles, bias: Singles, dilation: int) -> Singles:
+    """A rectified convolution along the first axis. `weights` has its three taps side by side."""
+    taps, width = inputs @ weights, len(bias)
+    sums: Singles = taps[..., width : 2 * width] + bias
+    if dilation < len(inputs):
+        sums[dilation:] += taps[:-dilation, ..., :width]
+        sums[:-dilation] += taps[dilation:, ..., 2 * width :]
+    return np.maximum(sums, 0, out=sums)
+
+
+def _errors(logits: Singles, targets: Integers) -> tuple[float, Singles]:
+    """The log loss of the known targets, and its slope at each logit."""
+    functions, flags = targets[..., :1], targets[..., 1:]
+    probs, flag_probs = (
+        softmax(logits[..., :STARTS_CLAUSE], axis=-1),
+        expit(logits[..., STARTS_CLAUSE:]),
+    )
+    allowed = probs * _ALLOWED[functions[..., 0]]
+    likelihoods = allowed.sum(axis=-1, keepdims=True) + 1e-12
+    flag_errors = (flag_probs - (flags > 0)) * (flags >= 0)
+    loss = np.log(likelihoods[functions >= 0]).sum() + np.log(1 - np.abs(flag_errors) + 1e-7).sum()
+    return -float(loss), np.dstack(
+        [(probs - allowed / likelihoods) * (functions >= 0), flag_errors]
+    )
+
+
 def gradients(
     weights: Weights, known: Singles, batch: Batch, dropped: Callable[[Singles], Singles]
 ) -> tuple[float, Weights]:
@@ -152,20 +187,12 @@ def gradients(
     for number, dilation in enumerate((1, *DILATIONS)):
         layer, mask = weights[f"layer {number}"], present * dropped(hidden)
         shown = hidden * mask
-        output = convolve(shown, layer[:-1], layer[-1, :_WIDTH], dilation)
+        output = _convolve(shown, layer[:-1], layer[-1, :_WIDTH], dilation)
         steps.append((number, dilation, mask, shown, output > 0))
         hidden = hidden + output if number else output
     logits = hidden @ weights["exit"][:-1] + weights["exit"][-1]
 
-    functions, flags = batch.targets[..., :1], batch.targets[..., 1:]
-    truth = np.dstack([functions == np.arange(len(Function)), flags > 0])
-    labelled = np.dstack([np.repeat(functions, len(Function), axis=-1), flags]) >= 0
-    probs = np.dstack(
-        [softmax(logits[..., :STARTS_CLAUSE], axis=-1), expit(logits[..., STARTS_CLAUSE:])]
-    )
-    likelihoods = np.where(truth, probs, np.where(np.arange(OUTPUTS) < STARTS_CLAUSE, 1, 1 - probs))
-    errors = (probs - truth) * labelled
-
+    loss, errors = _errors(logits, batch.targets)
     found = {"exit": np.vstack([_flat(hidden).T @ _flat(errors), _flat(errors).sum(axis=0)])}
     slopes = errors @ weights["exit"][:-1].T
     for number, dilation, mask, shown, active in reversed(steps):
@@ -181,7 +208,7 @@ def gradients(
     found["projection"] = _flat(meanings).T @ _flat(slopes)
     found["own"] = _sum_by(batch.rows, slopes * own, len(known))
     found["marks"] = sum(_sum_by(rows, slopes, len(Mark)) for rows in batch.marks)
-    return -float(np.log(likelihoods[labelled] + 1e-12).sum()), found
+    return loss, found
 
 
 def fit_tagger(draw: Callable[[], Sequence[TaggedTurn]], teacher: Teacher) -> Tagger:
