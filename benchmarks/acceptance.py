@@ -156,7 +156,7 @@ def speech_without(half, keep):
     folder = keep / f"speech-{half}"
     if not folder.exists():
         draft = folder.with_suffix(".draft")
-        build_speech(MODELS / "turns", LINES[1 - half :: 2], teacher(), draft)
+        build_speech(MODELS / "turns", LINES[1 - half :: 2], data(""), teacher(), draft)
         draft.rename(folder)
     return folder
 

@@ -31,7 +31,7 @@ def test_the_gradient_is_the_slope_of_the_loss(problem):
     _, found = gradients(weights, known, batch, np.ones_like)
     random = np.random.default_rng(1)
     for name, array in weights.items():
-        step = 1e-6 * random.normal(size=array.shape)
+        step = 1e-8 * random.normal(size=array.shape)
         up, down = (
             gradients(weights | {name: array + each}, known, batch, np.ones_like)[0]
             for each in (step, -step)

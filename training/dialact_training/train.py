@@ -99,6 +99,7 @@ def train(
         "data": ", ".join(each if corpus_of(each) else Path(each).name for each in recipe.sources),
         "credit": data.credit,
         "teacher": data.teacher and data.teacher.name,
+        "teacher_revision": data.teacher and data.teacher.revision,
         "training_turns": len(own.train),
         "made_up_turns": len(data.train) - len(own.train),
         "learner": msgspec.to_builtins(chosen),
@@ -129,7 +130,8 @@ def _with_teacher(recipe: Recipe, data: Dataset, learner: AnyLearner) -> Dataset
     marked = "text" in data.kinds.values() or any(e.spans and not e.made_up for e in data.train)
     teacher = data.teacher
     if teacher is None and (is_student or marked or recipe.teacher):
-        teacher = load_teacher(recipe.teacher)
+        said = [word for e in data.train if not e.made_up for word in e.turn.words]
+        teacher = load_teacher(recipe.teacher, said)
     if data.unlabelled and not (teacher and is_student):
         raise DataError("unlabelled turns need a teacher, and the default learner for typed text")
     return replace(data, teacher=teacher)

@@ -128,9 +128,8 @@ class Assembly:
         unwanted, scorer = self._structure.unwanted, self._bot.scorer
         ruled_out = self._ruled_out()
         if ruled_out and not any(map(_negates_request, unwanted)):
-            sure = min(clause.prob(Function.NEGATED) for clause in unwanted)
-            first = Scores(self._act_probs(DENY, sure))
-            return self._joined(first, [DENY], ruled_out, sure, {"answer": 1.0})
+            first = Scores(self._act_probs(DENY, min(c.prob(Function.NEGATED) for c in unwanted)))
+            return self._joined(first, [DENY], ruled_out, first.certainty, {"answer": 1.0})
         turn = self._excerpts.turn
         frames = scorer.score_frames(turn)
         self._asked, self._parts = [(turn, self._bot.frame_act(frames))], [(turn, frames)]
@@ -140,7 +139,11 @@ class Assembly:
     def _ruled_out(self) -> list[ScoredItem]:
         """The values of negated clauses that negate no request: "anyone but Brennan"."""
         clauses = [c for c in self._structure.unwanted if c.values and not _negates_request(c)]
-        return [replace(item, act=DENY) for clause in clauses for item in clause.values]
+        return [
+            replace(item, act=DENY, prob=clause.prob(Function.NEGATED) * clause.values_prob)
+            for clause in clauses
+            for item in clause.values
+        ]
 
     def _label(self, reply: ReadClause) -> str:
         return self._bot.speech.replies[reply.function.name.lower()]
@@ -165,6 +168,8 @@ class Assembly:
             bare = with_act(act, plain)[len(plain) :]
             plain, items = plain + bare, items + [ScoredItem(act, None, None, prob) for _ in bare]
         meant = in_order(plain)
+        # A whole reading cannot be likelier than any of its items.
+        prob = min([prob, *(item.prob for item in items if item.prob is not None)])
         parse = Parse(spell(Reading(acts[0], meant)), prob, meant)
         return replace(scores, items=tuple(sorted(items, key=spoken_order)), parses=(parse,))
 

@@ -75,14 +75,20 @@ class ReadClause:
         return max(-_MOST_TOPICALITY, min(odds, _MOST_TOPICALITY))
 
     @cached_property
-    def values(self) -> list[ScoredItem]:
-        """The clause's values, read as those of an answer."""
+    def _as_answer(self) -> Scores:
         turn, scorer = self._excerpts.of([self.stretch]), self._bot.slot_scorer
         if scorer is None:
-            return []
-        return mentions(
-            self._excerpts.read(scorer, turn, scorer.answer_frames(turn) or self.frames)
-        )
+            return self.frames
+        return self._excerpts.read(scorer, turn, scorer.answer_frames(turn) or self.frames)
+
+    @cached_property
+    def values(self) -> list[ScoredItem]:
+        """The clause's values, read as those of an answer."""
+        return mentions(self._as_answer)
+
+    @property
+    def values_prob(self) -> float:
+        return self._as_answer.values_prob
 
     @cached_property
     def _outside_values(self) -> list[int]:
@@ -110,11 +116,14 @@ class ReadClause:
         cues, taught = self._bot.speech.cues, self._bot.speech.taught.get(self.act, ())
         return cues.weigh(self.words) >= 1 > cues.weigh_untaught(self.words, taught, ())
 
+    def settle(self, function: Function) -> None:
+        """Overrule the tagger."""
+        self.function, self.probs = function, [float(each is function) for each in FUNCTIONS]
+
     def revise(self, asked: Collection[str]) -> None:
         """`asked` are the slots that the system has just asked for."""
         if self.function not in (*ASKING, *GIVING, Function.EDIT) and self.is_taught:
-            self.function = Function.REQUEST
-            self.probs = [float(function is Function.REQUEST) for function in FUNCTIONS]
+            self.settle(Function.REQUEST)
         if self.probs[self.function] > 1 - _NEGLIGIBLE and self.function not in _OFTEN_REVISED:
             return
         giving, topicality = 0.0, self.topicality

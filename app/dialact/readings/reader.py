@@ -143,7 +143,8 @@ def _extend_exclusions(clauses: Sequence[ReadClause], words: Words, bot: Bot) ->
             start, negation = clause.stretch[0], bot.speech.negation
             in_two_words = " ".join(before.words[-2:]) in negation.excluders
             if (in_two_words or negation.excludes(words, start - 1)) and not before.values:
-                before.function, clause.function = Function.ASIDE, Function.NEGATED
+                before.function = Function.ASIDE
+                clause.settle(Function.NEGATED)
 
 
 def _fillers(turn: Turn, fluent: Turn) -> list[Skipped]:

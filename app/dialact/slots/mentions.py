@@ -23,7 +23,6 @@ from dialact.slots.typed.meanings.times import FromNow
 from dialact.slots.typed.ranges import find_ranges
 from dialact.slots.usage import NO_USAGE, SlotUsage, Usage
 
-_REACH = 6  # words
 RANGE = " range"  # ends the key of a type's ranges in `Mention.typed`
 _NO_CONTEXT = Context()
 _SHORT = 40  # words
@@ -84,9 +83,6 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     language: str = "en"
     # Words that a typed slot's labels leave out at the start of a value: "the" of "the 5th".
     unmarked: dict[str, tuple[str, ...]] = {}
-    # Phrases such as "not" and "instead of", unless training had them before wanted values.
-    negators: tuple[str, ...] = ()
-    prohibitions: tuple[str, ...] = ()  # those of them that reach several words on: "don't"
     region: str | None = None  # "US" of "en-US"
     options: dict[str, TypeOptions] = {}  # by slot
     usage: Usage | None = None  # None if the model was trained before this was learned
@@ -249,25 +245,6 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             starts.append(number.end if number else position + 1)
         for start, end, listing in self.lexicon.find(rewritten):
             yield starts[start], starts[end], listing
-
-    @cached_property
-    def _negations(self) -> dict[str, list[Words]]:
-        by_first: dict[str, list[Words]] = {}
-        for phrase in filter(None, map(words_of, self.negators)):
-            by_first.setdefault(phrase[0], []).append(phrase)
-        return by_first
-
-    def negations(self, words: Words) -> dict[int, Words]:
-        """Each negator among the words, by the positions that it reaches."""
-        if self._negations.keys().isdisjoint(words):
-            return {}
-        return {
-            start + len(phrase) + step: phrase
-            for start, word in enumerate(words)
-            for phrase in self._negations.get(word, ())
-            if words[start : start + len(phrase)] == phrase
-            for step in range(_REACH if " ".join(phrase) in self.prohibitions else 1)
-        }
 
     def first_marked(self, sentence: Sentence, start: int, end: int, slot: str) -> int:
         return start + (end - start > 1 and sentence.words[start] in self.unmarked.get(slot, ()))

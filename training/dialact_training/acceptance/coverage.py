@@ -12,7 +12,7 @@ from dialact.acts import NULL
 from dialact.features.word_parts import find_stem
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.teaching.act_names import act_names
-from dialact_training.teaching.teacher.encoder import Vectors, unit_rows
+from dialact_training.teaching.teacher.word_table import Vectors, unit_rows
 
 _WORDS_PER_ACT = 300  # the commonest of its examples
 _LEAST_AFFINITY = 0.15

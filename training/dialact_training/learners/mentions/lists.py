@@ -19,7 +19,6 @@ from dialact_training.learners.mentions.kinds import entity_of, said
 from dialact_training.learners.mentions.usage import learn_usage, slot_options
 from dialact_training.speech.carriers import Carriers
 from dialact_training.teaching.mishearing import sound_alikes
-from dialact_training.teaching.values import asides
 
 _SOUND_ALIKES = 3  # for each phrase
 _MOST_SOUNDED = 2_000  # phrases; in a longer list, one value mostly sounds like another
@@ -158,33 +157,13 @@ def _unmarked(plan: SlotPlan, examples: Sequence[Example]) -> dict[str, tuple[st
     return {slot: words for slot, words in articles.items() if words}
 
 
-def _negators(slots: Slots, examples: Sequence[Example]) -> tuple[str, ...]:
-    """The language's negators, less those that often stand before a value that is not denied."""
-    table = asides(slots.language)
-    ways = {
-        f"{n} {link}".strip(): n
-        for n in table.get("negators", ())
-        for link in ("", *table["links"])
-    }
-    ways |= {phrase: phrase for phrase in slots.prohibitions}
-    finder = replace(slots, values=(), negators=tuple(ways))
-    wanted: Counter[str] = Counter()
-    for example in examples:
-        for span in example.spans or ():
-            before = words_of(example.turn.hypotheses[0].said()[: span.start])
-            if phrase := finder.negations(before).get(len(before)):
-                wanted[ways[" ".join(phrase)]] += -1 if span.act == "deny" else 2
-    return tuple(phrase for phrase, negator in ways.items() if wanted[negator] <= 0)
-
-
 def gather_slots(plan: SlotPlan, examples: Sequence[Example]) -> Slots:
     values = tuple(_entries(plan, examples))
     slots = Slots(plan.kinds, values, plan.types, _affixes(examples), plan.language)
     slots.region = plan.region
     slots.options = slot_options(plan.kinds, plan.options, examples, slots.locale)
     slots.usage = learn_usage(slots, examples)
-    slots.prohibitions = tuple(asides(plan.language).get("prohibitions", ()))
-    return replace(slots, unmarked=_unmarked(plan, examples), negators=_negators(slots, examples))
+    return replace(slots, unmarked=_unmarked(plan, examples))
 
 
 def report_collisions(plan: SlotPlan, examples: Sequence[Example]) -> None:
