@@ -51,19 +51,19 @@ def dstc2_bodies(view):
     return body_file(request for request, _ in labelled_requests("test", view))
 
 
-def _wrk(port, bodies, connections, seconds, path="/classify"):
+def _wrk(port, bodies, connections, seconds, path="/classify", skip=0):
     script = Path(__file__).with_name("replay.lua")
     options = ["-t1", f"-c{connections}", f"-d{seconds}s", "--timeout=10s", f"-s{script}"]
-    return ["wrk", *options, f"http://127.0.0.1:{port}{path}", "--", bodies]
+    return ["wrk", *options, f"http://127.0.0.1:{port}{path}", "--", bodies, str(skip)]
 
 
 def _figures(output):
     return json.loads(output.splitlines()[-1])
 
 
-def replay(port, bodies, connections, seconds, path="/classify"):
-    """`requests`, `rate`, `failed`, `median_ms` and `p99_ms` of one run."""
-    return _figures(subprocess.check_output(_wrk(port, bodies, connections, seconds, path)))
+def replay(port, bodies, connections, seconds, path="/classify", skip=0):
+    """`requests`, `rate`, `failed`, `median_ms` and `p99_ms` of one run, from line `skip` on."""
+    return _figures(subprocess.check_output(_wrk(port, bodies, connections, seconds, path, skip)))
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 -- For wrk: POSTs the lines of a file in turn, then prints the figures as JSON.
+-- Its arguments are the file, and how many lines to skip at first.
 -- In a line, each @NEW@ becomes a word that was never sent before.
 local bodies, requests, sent, start = {}, {}, 0, os.time()
 local headers = {["Content-Type"] = "application/json"}
 
 function init(args)
+  sent = tonumber(args[2])
   for body in io.lines(args[1]) do
     bodies[#bodies + 1] = body
     requests[#bodies] = not body:find("@NEW@") and wrk.format("POST", nil, headers, body)

@@ -1,9 +1,10 @@
-"""One worker beside its peers, with wrk replaying real test turns; and the service's start."""
+"""One worker beside its peers, on over 10,000 different turns; and the service's start."""
 
 import argparse
 import json
 import shutil
 import sys
+from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from http.client import HTTPConnection
@@ -82,23 +83,31 @@ def contest(task, rivals, rounds):
     with ExitStack() as stack:
         services = {"dialact": stack.enter_context(serving("--model", model))}
         services |= {title: stack.enter_context(start(model)) for title, start in rivals}
-        bodies = stack.enter_context(body_file(turn.request for turn in turns))
+        bodies = stack.enter_context(body_file(task.requests()))
         right = {title: accuracy(service, turns) for title, service in services.items()}
         busy, alone = ({title: [] for title in services} for _ in range(2))
+        sent = Counter()
+
+        def run(title, connections, seconds):
+            """A run is too short for all the turns, so each goes on where the last one ended."""
+            figures = replay(services[title].port, bodies, connections, seconds, skip=sent[title])
+            sent[title] += figures["requests"]
+            return figures
+
         for number in range(rounds):  # interleaved, so that a slow spell hits all alike
-            for title, service in services.items():
-                busy[title].append(replay(service.port, bodies, 8, SECONDS))
+            for title in services:
+                busy[title].append(run(title, 8, SECONDS))
                 assert not busy[title][-1]["failed"], f"{title} failed some requests"
                 if number < RUNS:
-                    alone[title].append(replay(service.port, bodies, 1, 1))
+                    alone[title].append(run(title, 1, 1))
         for title, runs in busy.items():
             pairs = zip(busy["dialact"], runs, strict=True)
             ratio = median(ours["rate"] / theirs["rate"] for ours, theirs in pairs)
-            waits = (median(run[key] for run in alone[title]) for key in ("median_ms", "p99_ms"))
+            waits = (median(each[key] for each in alone[title]) for key in ("median_ms", "p99_ms"))
             row(
                 task.title,
                 title,
-                f"{median(run['rate'] for run in runs):,.0f}",
+                f"{median(each['rate'] for each in runs):,.0f}",
                 "" if title == "dialact" else f"{ratio:.2f}x",
                 *(f"{wait:.2f}" for wait in waits),
                 *right[title],

@@ -3,17 +3,19 @@
 import csv
 import json
 import os
+import random
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from benchmarks.load import labelled_requests
+from benchmarks.load import compact, labelled_requests
 from dialact_training.data.corpora.dstc2 import DSTC2
 
 CACHE = DSTC2.folder.with_name("benchmarks")
+LEAST_REQUESTS = 10_000
 CLINC = "few-shot/clinc150-10.csv"
 BOOKING_RECIPE = """
 name = "booking"
@@ -32,6 +34,15 @@ class Task(NamedTuple):
     title: str
     model: Callable[[], Path | str]
     turns: Callable[[], list[Labelled]]
+    more: Callable[[], Iterable[dict]] = list  # requests of other splits, which are only timed
+
+    def requests(self):
+        """Different requests in a fixed, mixed order: too many for any cache to hold."""
+        every = [*(turn.request for turn in self.turns()), *self.more()]
+        bodies = list(dict.fromkeys(map(compact, every)))
+        assert len(bodies) >= LEAST_REQUESTS, f"{self.title} has only {len(bodies)} requests"
+        random.Random(0).shuffle(bodies)
+        return bodies
 
 
 def data(name):
@@ -67,6 +78,12 @@ def clinc_turns():
     return [Labelled({"text": text}, act) for text, act in rows]
 
 
+def more_clinc():
+    splits = json.loads(data("clinc150/data_full.json").read_bytes())
+    trained_on = {text for text, _ in clinc_examples()}
+    return [{"text": t} for t, _ in (*splits["val"], *splits["train"]) if t not in trained_on]
+
+
 def snips_sentences(split):
     """(words, tags, act) triples."""
     files = (data(f"snips/{split}/{name}") for name in ("seq.in", "seq.out", "label"))
@@ -89,6 +106,12 @@ def snips_turns():
         Labelled({"text": " ".join(words)}, act, spans_of(words, tags))
         for words, tags, act in snips_sentences("test")
     ]
+
+
+def more_snips():
+    """Only with its training sentences does the set have enough turns."""
+    sentences = (*snips_sentences("valid"), *snips_sentences("train"))
+    return [{"text": " ".join(words)} for words, _, _ in sentences]
 
 
 def booking_lines(name):
@@ -128,7 +151,11 @@ def dstc2_turns():
     return [Labelled(*pair) for pair in labelled_requests("test", "full")]
 
 
-INTENTS = Task("CLINC150, 10 examples", trained("clinc150", CLINC), clinc_turns)
-SLOTS = Task("SNIPS with slots", trained("snips", "snips/train"), snips_turns)
+def more_dstc2():
+    return [request for request, _ in labelled_requests("dev", "full")]
+
+
+INTENTS = Task("CLINC150, 10 examples", trained("clinc150", CLINC), clinc_turns, more_clinc)
+SLOTS = Task("SNIPS with slots", trained("snips", "snips/train"), snips_turns, more_snips)
 TYPED = Task("Bookings with types", lambda: cached("booking.dialact", train_booking), typed_turns)
-FULL = Task("DSTC2, full turns", lambda: "restaurant", dstc2_turns)
+FULL = Task("DSTC2, full turns", lambda: "restaurant", dstc2_turns, more_dstc2)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from dialact.acts import NULL, Item
 from dialact.features.span_words import Feature, frame_features, prompt_features
-from dialact.input.turn import Turn
+from dialact.input.turn import Context, Hypothesis, Turn
+from dialact.memo import Memo
 from dialact.result import Evidence
 from dialact.scorers.acts import ActScorer
 from dialact.scorers.base import Floats, Scorer, Scores, evidence_for
@@ -27,9 +28,10 @@ from dialact.slots.readings import Answer, Composer, Frame, Weighed
 from dialact.slots.spans import Bias, SpanModel, SpanWeights
 
 _DEPTH = 10  # hypotheses
-_LEAST_HYPOTHESIS = 0.003
+_LEAST_HYPOTHESIS = 0.01
 _LEAST_FRAME, _MOST_FRAMES = 0.015, 6
 _MOST_BIASES = 1_000
+_MOST_REMEMBERED = 250_000  # probabilities of frames, for all remembered hypotheses together
 _MOST_GAIN = 600.0  # keeps exp finite
 
 
@@ -271,7 +273,20 @@ class MentionScorer(Scorer, tag="mentions"):
         probs[self.answers[next(iter(self.asked_slots(turn) or self.answers))]] = 1
         return Scores(probs)
 
+    @cached_property
+    def _frame_probs_of(self) -> Memo[str, Floats]:
+        def of_text(text: str) -> Floats:
+            return self._frame_probs(Turn((Hypothesis(tuple(text.split()), 1.0),)))
+
+        return Memo(of_text, most=_MOST_REMEMBERED // len(self._meanings))
+
     def frame_probs(self, turn: Turn) -> Floats:
+        """Acceptance asks this of short hypotheses without their context, and those recur."""
+        if turn.kind == "text" and turn.context == Context():
+            return self._frame_probs_of[" ".join(turn.words)]
+        return self._frame_probs(turn)
+
+    def _frame_probs(self, turn: Turn) -> Floats:
         masks = isinstance(self.framer, FrameScorer)
         probs = self._of_words(turn, read_sentences(self.slot_lists, turn) if masks else ()).acts
         return np.bincount(self._meaning_of, probs).astype(np.float64, copy=False)

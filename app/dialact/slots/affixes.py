@@ -53,7 +53,6 @@ class Splitter:
         self._cuts_plain_words = any(
             affix.isascii() and affix.isalpha() for affix in self._prefixes | self._suffixes
         )
-        self._all_plain = not (self._cuts_plain_words or self._accented)
         self._changes = Memo(self._would_change)
 
     def _would_change(self, token: str) -> bool:
@@ -65,7 +64,8 @@ class Splitter:
     def split(self, hypothesis: Hypothesis) -> tuple[Words, tuple[Extent, ...] | None]:
         """The words, with their extents if they are not those of the hypothesis."""
         words, text = hypothesis.words, hypothesis.said()
-        if self._all_plain and text.isascii() and "'" not in text:
+        plain = not self._cuts_plain_words and text.isascii() and "'" not in text
+        if plain and self._accented.keys().isdisjoint(words):
             return words, None
         if not any(map(self._changes.__getitem__, text.split())):
             return words, None

@@ -9,7 +9,7 @@ from dialact.slots.spans import Bias, SpanModel
 
 _ALWAYS_READ = 0.2  # the span model reads a hypothesis this likely, whatever it holds
 _OPEN_DEPTH, _LEAST_OPEN = 3, 0.05  # and these, where any words may be a value
-_MOST_READ = 5
+_MOST_READ = 3
 _LEAST_OPEN_BELIEF = 0.01
 # Words that only sound like a listed value give it at most this likely: too little to accept.
 _SOUND_ALIKE_TRUST = 0.6

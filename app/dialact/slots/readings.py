@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from math import inf
-from operator import itemgetter
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -21,7 +20,6 @@ _WORTH_OF_EXACT = 0.3  # of getting the whole reading right, against one item
 _CLEAR = 0.1  # a listed or typed value that is this likely cannot be passed over in silence
 _CLEAR_BELIEF = 0.9  # nor can a pooled one that the hypotheses make this likely
 _Share = Annotated[float, Meta(ge=0, le=1)]
-_in_order = itemgetter(0, 1, 2)
 _Spelled = tuple[str, str, str, str, Item]  # an item after its `sort_key` and its spelling
 
 
@@ -137,9 +135,7 @@ class Composer:
                 whole = {self._roles[claims[place].role] for place in chosen}.issuperset(
                     frame.holds
                 )
-            by_name = {
-                s[3]: s[4] for s in sorted(given if says_act else given + bare, key=_in_order)
-            }
+            by_name = {s[3]: s[4] for s in sorted(given if says_act else given + bare)}
             semantics = "|".join(by_name) or str(Item(frame.act))
             new = _Reading(by_name, prob * whole, support, support, frame, values, chosen, whole)
             if (old := found.setdefault(semantics, new)) is not new:
@@ -161,8 +157,9 @@ class Composer:
             reading = found.pop(semantics)
         frame, prob = reading.frame, min(reading.prob, 1.0)
         parses = [Parse(semantics, prob, tuple(reading.items.values()))]
-        for rival, name in sorted([(r.prob, name) for name, r in found.items()], reverse=True):
-            if rival >= LEAST_PARSE and len(parses) < PARSES:
+        if found:
+            rivals = [(r.prob, name) for name, r in found.items() if r.prob >= LEAST_PARSE]
+            for rival, name in sorted(rivals, reverse=True)[: PARSES - 1]:
                 parses.append(Parse(name, rival, tuple(found[name].items.values())))
 
         given = {reading.values[place][4]: claims[place] for place in reversed(reading.chosen)}

@@ -89,7 +89,7 @@ def _priors(encoder: Encoder, slots: Slots) -> Iterator[tuple[Feature, int, floa
             yield ("typed", slots.type_of[role.slot]), number, _OWN_TYPE
 
 
-def _table(features: dict[Feature, int], weights: Singles) -> WeightTable:
+def weight_table(features: dict[Feature, int], weights: Singles) -> WeightTable:
     """Only the largest weights are kept."""
     vocabulary = GrowingVocabulary()
     nodes = []
@@ -182,8 +182,8 @@ def fit_spans(
         encoder.longest,
         tuple(encoder.known_words),
         classes,
-        _table(encoder.word_features, model.of_words.weights),
-        _table(encoder.span_features, model.of_spans.weights),
+        weight_table(encoder.word_features, model.of_words.weights),
+        weight_table(encoder.span_features, model.of_spans.weights),
         {} if plan.holding else _act_slots(examples, plan),
     )
     return FittedSpans(slots, weights, np.logaddexp(fits, _LEAST_LOG_PROB).sum(axis=0))
