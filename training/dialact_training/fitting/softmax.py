@@ -14,6 +14,7 @@ from dialact_training.solver.compiled import compiled
 
 # Most weights' gradients are below this in most steps, and skipping them saves most of the time.
 _NEGLIGIBLE = 2e-3
+_BIAS_RATE = np.float32(0.3)
 
 
 class Problem(NamedTuple):
@@ -34,7 +35,6 @@ class Schedule(NamedTuple):
     l1: float = 0.0  # the summed gradient that a weight needs to leave zero
     dropout: float = 0.0  # the share of an example's features that a step hides
     margin: float = 0.0  # taken from the target's score in training (Gimpel and Smith 2010)
-    bias_rate: float = 0.3
     seed: int = 0
 
 
@@ -57,7 +57,7 @@ def fit_softmax(problem: Problem, schedule: Schedule) -> Solution:
     offsets = np.ascontiguousarray(offsets, np.float32)
     starts = np.arange(rows + 1) if problem.starts is None else problem.starts
     weights, bias = Table.zeros(features.width, parts.width), Table.zeros(1, classes)
-    settings = np.array([schedule.rate, schedule.l1, schedule.margin, schedule.bias_rate], "f4")
+    settings = np.array([schedule.rate, schedule.l1, schedule.margin], np.float32)
     random, kept = np.random.default_rng(schedule.seed), np.float32(1 - schedule.dropout)
     for _ in range(schedule.passes):
         shown = random.random(len(features.values), np.float32) < kept
@@ -73,7 +73,7 @@ def _pass(
     order: Indices, table: Table, bias: Table, settings: Singles,
 ) -> None:  # fmt: skip
     """One step for each example in `order`."""
-    rate, l1, margin, bias_rate = settings
+    rate, l1, margin = settings
     classes = targets.width
     sums, wrong = np.empty(parts.width, np.float32), np.empty(parts.width, np.intp)
     for example in order:
@@ -95,7 +95,7 @@ def _pass(
             for each in range(classes):
                 error = scores[row - first, each]
                 if abs(error) > _NEGLIGIBLE / classes:
-                    step(bias, 0, each, error, bias_rate, np.float32(0))
+                    step(bias, 0, each, error, _BIAS_RATE, np.float32(0))
                     for entry in range(parts.starts[each], parts.starts[each + 1]):
                         sums[parts.columns[entry]] += error
             count = 0

@@ -6,8 +6,9 @@ It suits a corpus of recogniser output in which turns join several items, as in
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 import numpy as np
 from msgspec import Meta
@@ -19,16 +20,15 @@ from dialact.acts import NULL, in_order
 from dialact.errors import DataError
 from dialact.features import FeatureSettings
 from dialact.scorers import Scores
-from dialact.scorers.base import Floats
 from dialact.scorers.frames import FrameScorer
 from dialact.slots.readings import Frame
 from dialact_training.data.dataset import Dataset, Indices
 from dialact_training.fitting.calibration import calibrated_loss, fit_scale
 from dialact_training.fitting.frame import Task, tune
-from dialact_training.fitting.ftrl import Rows, Singles, Table, step
+from dialact_training.fitting.ftrl import Singles
 from dialact_training.fitting.matrix import apply_matrix, fit_matrix
+from dialact_training.fitting.softmax import Problem, Schedule, Solution, fit_softmax, one_hot
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.solver.compiled import compiled
 
 _FEATURES = FeatureSettings(
     ("nbest_words", "network_words", "system_slots", "prompted_words", "length", "clarity"),
@@ -37,11 +37,9 @@ _FEATURES = FeatureSettings(
     scaling="cbrt",
 )
 _UPDATES = 330_000
-_EPOCHS = (2, 30)
+_PASSES = (2, 30)
 _TURNS_PER_COUNT = 15_000  # a feature must occur once more for each this many turns
-_NEGLIGIBLE_GRADIENT = 2e-3  # most parts of most turns are below this, and are not updated
 _DROPOUT = 0.15
-_BIAS_RATE = 0.3  # frames are few and frequent, so they can take longer steps
 _MOST_UNSEEN = 250
 _COMMON = 50  # turns, for a frame to be varied
 _COMBINED_PER_ACT = 16
@@ -81,92 +79,33 @@ def _joined(first: Frame, second: Frame) -> Frame:
     )
 
 
-@compiled
-def _epoch(
-    turns: Rows, heard: Singles, frames: Rows, truth: Indices, parts: Table, bias: Table,
-    order: Indices, rate: float, l1: float,
-) -> None:  # fmt: skip
-    for turn in order:
-        scores = heard[turn].copy()
-        for entry in range(turns.starts[turn], turns.starts[turn + 1]):
-            value, weights = turns.values[entry], parts.weights[turns.columns[entry]]
-            for part in range(len(scores)):
-                scores[part] += value * weights[part]
-        probs = bias.weights[0].copy()
-        for frame in range(len(probs)):
-            for entry in range(frames.starts[frame], frames.starts[frame + 1]):
-                probs[frame] += scores[frames.columns[entry]]
-        probs = np.exp(np.maximum(probs - probs.max(), np.float32(-30)))
-        probs /= probs.sum()
+@dataclass
+class _Frames(Task[float, Solution]):
+    learner: "Readings"
+    turns: csr_array  # (turns, 1 + features)
+    heard: Singles  # (turns, parts)
+    members: csr_array  # (frames, parts)
+    truth: Indices
 
-        gradient = np.zeros(frames.width)
-        for frame in range(len(probs)):
-            error = probs[frame] - (frame == truth[turn])
-            if abs(error) > _NEGLIGIBLE_GRADIENT / len(probs):
-                step(bias, 0, frame, error, _BIAS_RATE, 0.0)
-                for entry in range(frames.starts[frame], frames.starts[frame + 1]):
-                    gradient[frames.columns[entry]] += error
-        wrong = np.flatnonzero(np.abs(gradient) > _NEGLIGIBLE_GRADIENT)
-        for entry in range(turns.starts[turn], turns.starts[turn + 1]):
-            for each in wrong:
-                slope = gradient[each] * turns.values[entry]
-                step(parts, turns.columns[entry], int(each), slope, rate, l1)
-
-
-class _Model(NamedTuple):
-    parts: Singles  # (1 + features, parts)
-    bias: Singles  # (frames,)
-
-
-class _Frames(Task[float, _Model]):
-    def __init__(
-        self,
-        learner: "Readings",
-        turns: csr_array,
-        heard: Singles,
-        members: csr_array,
-        truth: Indices,
-    ) -> None:
-        self._learner, self._turns, self._heard = learner, turns, heard
-        self._members, self._truth = members, truth
-
-    def fit(self, rows: Indices, settings: Sequence[float]) -> Iterable[_Model]:
+    def fit(self, rows: Indices, settings: Sequence[float]) -> Iterable[Solution]:
         """Each is the mean of several runs, which depends less on the order of the turns."""
+        targets = one_hot(self.truth[rows], self.members.shape[0])
+        problem = Problem(self.turns[rows], targets, self.members, self.heard[rows])
+        passes = int(np.clip(round(_UPDATES / len(rows)), *_PASSES))
+        l1 = self.learner.l1 * len(rows) / 100_000
         for rate in settings:
-            runs = [self._run(rows, rate, seed) for seed in range(self._learner.runs)]
-            yield _Model(*(np.mean(each, axis=0) for each in zip(*runs, strict=True)))
+            runs = [
+                fit_softmax(problem, Schedule(passes, rate, l1, _DROPOUT, seed=seed))
+                for seed in range(self.learner.runs)
+            ]
+            yield Solution(*(np.mean(each, axis=0) for each in zip(*runs, strict=True)))
 
-    def _run(self, rows: Indices, rate: float, seed: int) -> _Model:
-        turns, frames = Rows.of(self._turns), Rows.of(self._members)
-        parts, bias = Table.zeros(turns.width, frames.width), Table.zeros(1, self._members.shape[0])
-        random, l1 = np.random.default_rng(seed), self._learner.l1 * len(rows) / 100_000
-        for _ in range(int(np.clip(round(_UPDATES / len(rows)), *_EPOCHS))):
-            kept = (random.random(len(turns.values), np.float32) >= _DROPOUT) / np.float32(
-                1 - _DROPOUT
-            )
-            kept[turns.columns == 0] = 1
-            thinned = turns._replace(values=(turns.values * kept).astype(np.float32))
-            _epoch(
-                thinned,
-                self._heard,
-                frames,
-                self._truth,
-                parts,
-                bias,
-                random.permutation(rows),
-                rate,
-                l1,
-            )
-        return _Model(parts.weights, bias.weights[0])
-
-    def score(self, model: _Model, rows: Indices) -> NDArray[Any]:
-        scores: Floats = (
-            self._turns[rows] @ model.parts + self._heard[rows]
-        ) @ self._members.T + model.bias
-        return scores
+    def score(self, model: Solution, rows: Indices) -> NDArray[Any]:
+        of_parts = self.turns[rows] @ model.weights + self.heard[rows]
+        return np.asarray(of_parts @ self.members.T + model.bias)
 
     def loss(self, scores: NDArray[Any], rows: Indices) -> float:
-        return calibrated_loss(scores, self._truth[rows])
+        return calibrated_loss(scores, self.truth[rows])
 
 
 class Readings(Learner, tag="readings"):
@@ -216,7 +155,7 @@ class Readings(Learner, tag="readings"):
         for kind in np.unique(kinds).tolist():
             scales[kind] = round(min(fit_scale(scores[kinds == kind], labels[kinds == kind]), 3), 3)
             scores[kinds == kind] *= scales[kind]
-        weights = tuned.model.parts.T
+        weights = tuned.model.weights.T
         scorer = FrameScorer(
             names,
             self.features,

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
 
 from dialact.input.tokens import words_of
 from dialact.scorers.mentions import read_sentences, turn_features
@@ -23,15 +25,13 @@ from dialact.slots.mentions import Slots
 from dialact.slots.pooling import Heard, Pool
 from dialact.slots.spans import SpanModel
 from dialact_training.data.dataset import Example, Indices
-from dialact_training.fitting.ftrl import Rows, Table, step
 from dialact_training.fitting.matrix import Columns, GrowingVocabulary, stack_rows
+from dialact_training.fitting.softmax import Problem, Schedule, fit_softmax
 from dialact_training.learners.mentions.framing import frame_of
 from dialact_training.learners.mentions.placing import values_of
-from dialact_training.solver.compiled import compiled
 
-_EPOCHS = 4
-_RATE, _L1 = 0.2, 0.1  # of the few features that all values share
-_OWN_RATE, _OWN_L1 = 0.07, 0.8  # of those of one value
+_SCHEDULE = Schedule(passes=4, rate=0.2, l1=0.1)
+_OWN_SCALE = 0.25  # The many features of one value alone take smaller steps than the shared few.
 
 
 class HeardTurn(NamedTuple):
@@ -88,54 +88,36 @@ class Listener:
 
     def fit(self, turns: Sequence[HeardTurn], labelled: set[str]) -> WeightTable:
         """Without turns to learn from, the pooled belief stands as it is."""
-        rows, facts = [(np.array([self._belief]), np.ones(1))] * 2, [(-1, 0, False)] * 2
-        for number, turn in enumerate(turns):
-            for place in sorted(range(len(turn.facts)), key=turn.facts.__getitem__):
-                group, column, meant = turn.facts[place]
-                rows.append(turn.features[place])
-                facts.append((number * 1000 + group, column, meant))
-        columns, matrix = Columns.select(
-            stack_rows(rows, len(self._vocabulary)), self._vocabulary, 2
-        )
-        groups, slots, meant = np.array(facts, np.int64).T.copy()
-        starts = np.r_[np.flatnonzero(np.diff(groups)) + 1, len(groups)]
+        # Values that compete for the same words form one example, with a first row for "none".
+        nothing = np.zeros(0, np.intp), np.zeros(0)
+        rows, slots, meant = [(np.array([self._belief]), np.ones(1))] * 2, [0, 0], [False] * 2
+        starts = []
+        for turn in turns:
+            values = sorted(zip(turn.facts, turn.features, strict=True), key=lambda each: each[0])
+            for _, group in groupby(values, lambda each: each[0][0]):
+                facts, features = zip(*group, strict=True)
+                starts.append(len(rows))
+                rows += nothing, *features
+                slots += 0, *(slot for _, slot, _ in facts)
+                meant += not any(right for *_, right in facts), *(right for *_, right in facts)
+        counted = stack_rows(rows, len(self._vocabulary))
+        columns, matrix = Columns.select(counted, self._vocabulary, 2)
         paths = [columns.vocabulary.path(node) for node in columns.nodes.tolist()]
         own = np.array([path[0] == VALUE_WORDS for path in paths])
-        table = Table.zeros(len(paths), len(self._column) + 1)  # the last column is every slot's
-        table.start_at(paths.index(BELIEF), len(self._column), BELIEF_SCALE, _RATE, _L1)
-        random = np.random.default_rng(0)
-        for _ in range(_EPOCHS):
-            order = random.permutation(len(starts) - 1)
-            _epoch(Rows.of(matrix), own, starts, slots, meant, table, order)
+        prior = BELIEF_SCALE * np.array([path == BELIEF for path in paths])
+        scales = np.where(own, _OWN_SCALE, 1)
+
+        # A feature has a weight for each slot and, unless it is one value's, one that all share.
+        blocks = [
+            matrix * scales * (np.array(slots) == slot)[:, None] for slot in self._column.values()
+        ]
+        design = hstack([*blocks, matrix * ~own], "csr")
+        design.eliminate_zeros()
+        targets, offsets = csr_array(np.c_[meant], dtype=np.float32), np.c_[matrix @ prior]
+        problem = Problem(design, targets, offsets=offsets, starts=np.array([*starts, len(rows)]))
+        fitted = fit_softmax(problem, _SCHEDULE).weights.reshape(-1, len(paths))
         # A value that no turn is labelled with is heard only in error. Its own weights take that
         # blame during fitting, and without them it is then believed like any other of its slot.
         kept = [path[0] not in (VALUE, VALUE_WORDS) or path[1] in labelled for path in paths]
-        weights = (table.weights[:, :-1] + table.weights[:, -1:]).T * kept
+        weights = (fitted[:-1] * scales + fitted[-1] + prior) * kept
         return columns.table(weights, np.zeros(len(weights)), np.float16)
-
-
-@compiled
-def _epoch(
-    rows: Rows, own: NDArray[np.bool_], starts: Indices, slots: Indices, meant: Indices,
-    table: Table, order: Indices,
-) -> None:  # fmt: skip
-    """A softmax over each group's values and "none of them"."""
-    every = table.weights.shape[1] - 1
-    for group in order:
-        first = starts[group]
-        odds = np.zeros(starts[group + 1] - first)
-        for place in range(len(odds)):
-            for entry in range(rows.starts[first + place], rows.starts[first + place + 1]):
-                weights = table.weights[rows.columns[entry]]
-                odds[place] += rows.values[entry] * (weights[slots[first + place]] + weights[every])
-        odds = np.exp(np.minimum(odds, 50.0))
-        errors = odds / (1 + odds.sum()) - meant[first : first + len(odds)]
-        for place in range(len(odds)):
-            slot = slots[first + place]
-            for entry in range(rows.starts[first + place], rows.starts[first + place + 1]):
-                feature, slope = rows.columns[entry], errors[place] * rows.values[entry]
-                if own[feature]:
-                    step(table, feature, slot, slope, _OWN_RATE, _OWN_L1)
-                else:
-                    step(table, feature, slot, slope, _RATE, _L1)
-                    step(table, feature, every, slope, _RATE, _L1)
