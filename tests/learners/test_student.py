@@ -1,9 +1,9 @@
 import random
+from functools import cached_property
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_array
-from scipy.special import softmax
+from msgspec.structs import replace
 from sklearn.linear_model import LogisticRegression
 
 from dialact import Classifier
@@ -12,9 +12,10 @@ from dialact.input.intake import turn_of
 from dialact.input.request import Request
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.learners.dropout import Dropout
-from dialact_training.learners.dropout.optimiser import imitate
 from dialact_training.recipe import Recipe
 from dialact_training.teaching.teacher.head import fit_head
+from dialact_training.teaching.teacher.shipped import WordTables
+from dialact_training.teaching.teacher.word_table import WordTable, unit_rows
 from dialact_training.train import train
 
 LIBRARY = {
@@ -49,8 +50,13 @@ class Stub:
     def topic(self, word):
         return PLACES[word] % 3 if word in PLACES else 3 + len(word) % 5
 
+    @cached_property
+    def tables(self):
+        table = WordTable.of(WORDS[:200], self.encode(WORDS[:200]))
+        return WordTables(table, table)
+
     def word_vectors(self):
-        return WORDS[:200], self.encode(WORDS[:200])
+        return WORDS[:200], unit_rows(self.tables.general.vectors)
 
 
 def typed(pairs):
@@ -61,13 +67,7 @@ def act_of(fitted, text):
     return fitted.scorer.acts[fitted.scorer.score(turn_of(Request(text))).acts.argmax()]
 
 
-@pytest.fixture(autouse=True)
-def few_lessons(monkeypatch):
-    for name, count in {"_LEAST_TOKENS": 4000, "_TOKENS_PER_ACT": 0, "_FOREIGN": 600}.items():
-        monkeypatch.setattr(f"dialact_training.teaching.teacher.lessons.{name}", count)
-
-
-def test_with_a_teacher_unseen_words_count_and_foreign_requests_are_refused(teacher):
+def test_with_a_teacher_unseen_words_count_and_other_topics_are_refused(teacher):
     packed = pack(train(Recipe(name="library", teacher=teacher.name), Dataset(EXAMPLES)).artifact)
     model = Classifier.from_bytes(packed)
     said = {"could I rent a paperback": "borrow", "when do you shut on sunday": "hours"}
@@ -123,17 +123,43 @@ def test_the_teachers_head_is_a_ridge_logistic_regression():
     labels = np.arange(60) % 3
     vectors = (0.2 * chance.normal(size=(60, 5)) + 0.2 * np.eye(5)[labels]).astype(np.float32)
     expected = LogisticRegression(C=100).fit(vectors, labels).predict_proba(vectors)
-    assert fit_head(vectors, labels, 3).probabilities(vectors) == pytest.approx(expected, abs=0.03)
+    head = fit_head(vectors, np.eye(3, dtype=np.float32)[labels])
+    assert head.probabilities(vectors) == pytest.approx(expected, abs=0.03)
 
 
-def test_imitation_recovers_a_softmax_of_features_and_vectors():
-    chance = np.random.default_rng(0)
-    features, words = (csr_array(chance.random((4000, 10)) < 0.3, dtype="f4") for _ in range(2))
-    vectors = chance.normal(size=(10, 4)).astype(np.float32)
+def scored(fitted, text):
+    return fitted.scorer.score(turn_of(Request(text)))
 
-    def probabilities(sparse, dense, bias):
-        return softmax(features @ sparse + words @ vectors @ dense + bias, axis=1)
 
-    true = probabilities(*(chance.normal(0, 0.5, shape) for shape in ((10, 3), (4, 3), 3)))
-    fitted = imitate(features, words, vectors, true.__getitem__, 3, passes=15)
-    assert probabilities(*fitted) == pytest.approx(true, abs=0.02)
+@pytest.fixture(scope="module")
+def library(teacher):
+    nulls = typed((text, "null") for text in ("do you sell coffee", "where is the toilet"))
+    return Dropout().fit(Dataset(EXAMPLES + nulls, teacher=teacher))
+
+
+def test_a_few_null_examples_keep_their_label_and_attract_no_unusual_request(library):
+    assert act_of(library, "do you sell coffee") == "null"
+    unusual = ("do you have a paperback that i could take away", "is the desk staffed at weekends")
+    assert [act_of(library, text) for text in unusual] == ["borrow", "hours"]
+
+
+def test_a_turn_far_from_every_act_is_out_of_scope(library):
+    assert scored(library, "how big is the penalty on an overdue novel").out_of_scope < 0
+    assert scored(library, "my tomatoes are covered in greenfly").out_of_scope > 0
+
+
+def test_the_fast_and_the_general_way_to_score_agree(library):
+    text = "lend me zzyzx 42 novels"
+    general = replace(library.scorer, features=replace(library.scorer.features, weighting="equal"))
+    fast, slow = scored(library, text), general.score(turn_of(Request(text)))
+    assert slow.acts == pytest.approx(fast.acts, abs=1e-4)
+    assert slow.out_of_scope == pytest.approx(fast.out_of_scope, abs=1e-4)
+
+
+def test_held_out_scores_are_those_that_serving_gives(teacher):
+    dev = typed([("may i loan some comics", "borrow"), ("closing time on xyzzy day", "hours")])
+    fitted = Dropout().fit(Dataset(EXAMPLES, dev, teacher=teacher))
+    for example, held in zip(dev, fitted.held_out, strict=True):
+        served = fitted.scorer.score(example.turn)
+        assert served.acts == pytest.approx(held.acts, abs=0.03)
+        assert served.out_of_scope == pytest.approx(held.out_of_scope, abs=0.3)

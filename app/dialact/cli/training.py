@@ -61,6 +61,7 @@ def train(
     if output.exists() and output.suffix != ".dialact":
         raise DataError(f"{output} exists and is no .dialact file; choose another output")
     check_writable(output)
+    from dialact_training.advice import next_steps
     from dialact_training.recipe import recipe_for
     from dialact_training.teaching.synonyms import suggest_synonyms
     from dialact_training.train import train
@@ -94,6 +95,8 @@ def train(
         print(f"Possible synonyms of {slot}={value!r}, for the ontology: {', '.join(words)}")
     for line in trained.describe():
         print(line)
+    if trained.held_out and (steps := next_steps(trained.data, trained.held_out, card.slot_kinds)):
+        print("Next steps:", *(f"  {n}. {step}" for n, step in enumerate(steps, 1)), sep="\n")
 
 
 def study(

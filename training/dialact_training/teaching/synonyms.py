@@ -8,9 +8,9 @@ import numpy as np
 from dialact.artifact import Artifact
 from dialact.scorers.mentions import MentionScorer
 from dialact_training.teaching.teacher import Teacher
-from dialact_training.teaching.teacher.word_table import unit_rows
 
 _LEAST_LIKENESS = 0.72  # a cosine; below it, most neighbours are other values of the same sort
+_STEM = 3  # letters. A word that starts like a listed one, as "gaseous" does, is seldom a synonym.
 _MOST_WORDS, _MOST_VALUES, _MOST_TRIED = 3, 10, 300
 
 
@@ -21,14 +21,14 @@ def _suggestions(teacher: Teacher, scorer: MentionScorer) -> Iterator[tuple[str,
     if not entries:
         return
     words, vectors = teacher.word_vectors()
-    # A value is the sum of its words here, since the teacher need not then read anything.
-    table = teacher.tables.general
-    likeness = unit_rows(table.counts(e.said_as()[0] for e in entries) @ table.vectors) @ vectors.T
+    values = teacher.encode([" ".join(each.said_as()[0]) for each in entries])
+    likeness = teacher.tables.general.project(values) @ vectors.T
+    listed = {word[:_STEM] for word in slots.lexicon.words}
     nearest_value = likeness.argmax(axis=0)
     for number, entry in enumerate(entries):
         near = np.flatnonzero((likeness[number] >= _LEAST_LIKENESS) & (nearest_value == number))
         ranked = (words[word] for word in near[np.argsort(-likeness[number, near])])
-        if new := [word for word in ranked if word not in slots.lexicon.words and word.isalpha()]:
+        if new := [word for word in ranked if word[:_STEM] not in listed]:
             yield entry.slot, entry.value, new[:_MOST_WORDS]
 
 

@@ -23,7 +23,7 @@ from dialact_training.teaching.teacher.word_table import WordTable
 
 _MIN_COUNT = 3
 _CHARACTER_SCALE = 0.4  # A word has many runs of characters, so each takes smaller steps.
-_SCHEDULE = Schedule(passes=4, rate=0.1)
+_SCHEDULE = Schedule(passes=4, rate=0.2)
 _RIDGE = 0.05
 _MADE_UP_WEIGHT = 0.2  # of an example's
 _MOST_DENSE = 20_000  # made-up and unlabelled sentences from which the word vectors' weights learn

@@ -17,8 +17,10 @@ from dialact_training.teaching.teacher.word_table import Vectors, unit_rows
 
 # The teacher reads a few thousand tokens a second on a core, which is most of the training time.
 _MOST_TOKENS = 800_000  # of variations
-_TOKENS_PER_PAIR = 5  # of acts, since variations teach what tells two acts apart
-_TOKENS_PER_EXAMPLE = 5
+# Variations teach what tells near acts apart. That gains several points with scores of acts, and
+# nothing with a dozen, so an act's share grows with the square of their number.
+_TOKENS_PER_PAIR, _MOST_TOKENS_PER_ACT = 1.5, 9_000
+_TOKENS_PER_EXAMPLE = 10
 _MOST_EXAMPLES = 20_000
 _MADE_UP_PER_ACT = 1_000
 _MOST_UNLABELLED = 20_000
@@ -74,7 +76,8 @@ def transfer_set(data: Dataset, teacher: Teacher) -> TransferSet:
     # Real turns teach more than variations do, so they take their place.
     spare = _MOST_TOKENS - 2 * sum(2 + len(each.words) for each in unlabelled)
     real = sum(not (example.made_up or example.written) for example in data.train)
-    wanted = max(_TOKENS_PER_PAIR * len(data.acts) ** 2, _TOKENS_PER_EXAMPLE * real)
+    per_act = min(_TOKENS_PER_PAIR * len(data.acts) ** 2, _MOST_TOKENS_PER_ACT)
+    wanted = max(per_act * len(data.acts), _TOKENS_PER_EXAMPLE * real)
     # A sentence's topic is its own meaning and its act's name, but no other turn's.
     named = np.zeros((len(data.acts), own.shape[1]), np.float32)
     named[list(names)] = own[len(examples) :]
