@@ -17,12 +17,14 @@ from dialact.speech.clauses import FUNCTIONS, Clause, Function
 
 ASKING = (Function.REQUEST, Function.FURTHER_REQUEST, Function.WITHDRAWN)
 GIVING = (Function.ANSWER, Function.DETAIL)
+OWN_TOPIC = 1.0  # with no prompt, a clause that is this topical is more than a bare value
 
 # How far the bot's own evidence moves the tagger's log probabilities.
 _PER_TOPICALITY = 0.25  # towards a request
 _ASKED_VALUE, _NO_VALUE, _ONLY_VALUES = 2.0, -3.0, 4.0  # towards an answer or a detail
 _PAST_LIKE = 0.01  # where an act's examples halve the odds that a clause is only supposed or past
 _OFTEN_REVISED = (*GIVING, Function.HYPOTHETICAL)
+_SURE_VALUE = 0.5
 _NEGLIGIBLE = 0.01  # a function that is less likely than this gets no second look
 _MOST_TOPICALITY = 5.0
 
@@ -92,7 +94,9 @@ class ReadClause:
 
     @cached_property
     def _outside_values(self) -> list[int]:
-        inside = self._excerpts.positions(self.values)
+        """Any word can pass for a name, so a doubtful value's words still count as words."""
+        sure = [item for item in self.values if (item.prob or 0) > _SURE_VALUE]
+        inside = self._excerpts.positions(sure)
         return [position for position in range(*self.stretch) if position not in inside]
 
     @cached_property
@@ -127,7 +131,8 @@ class ReadClause:
         if self.probs[self.function] > 1 - _NEGLIGIBLE and self.function not in _OFTEN_REVISED:
             return
         giving, topicality = 0.0, self.topicality
-        if self._bot.slot_scorer and (asked or self.prob(*GIVING) > _NEGLIGIBLE):
+        may_give = asked or (self.prob(*GIVING) > _NEGLIGIBLE and topicality < OWN_TOPIC)
+        if self._bot.slot_scorer and may_give:
             answers = any(item.slot in asked for item in self.values)
             giving = _ASKED_VALUE * answers if self.values else _NO_VALUE
             if self.only_values and self.prob(Function.NEGATED, Function.UNFINISHED) < 0.5:

@@ -13,7 +13,7 @@ from dialact.readings.bot import Bot
 from dialact.readings.evidence import GIVING, ReadClause, mentions
 from dialact.readings.excerpts import Excerpts
 from dialact.readings.structure import structure_of
-from dialact.result import Evidence, Skipped
+from dialact.result import Evidence, Problem, Skipped
 from dialact.scorers import Scorer, Scores
 from dialact.slots.listed import Lexicon
 from dialact.speech import Speech
@@ -66,13 +66,13 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
         if len(words) > MOST_WORDS:
             return replace(whole, refusal=whole.refusal or "unsure"), None
         if not words or _is_plain(turn, whole, bot):
-            return _checked_against_rivals(whole, turn, bot), None
+            return _checked(whole, turn, bot), None
     excerpts, prompts = Excerpts(turn), turn.context.system_act
     listed = listed_values(bot.slot_scorer.slot_lists.lexicon, words) if bot.slot_scorer else ()
     tagged = bot.speech.tagger.clauses(excerpts.best, prompt_mark(prompts), listed)
     surely_one = len(tagged) == 1 and tagged[0].probs[Function.REQUEST] > _SURE_REQUEST
     if whole and surely_one and not (mentions(whole) or words[-1] in bot.speech.dangling):
-        return _checked_against_rivals(whole, turn, bot), None
+        return _checked(whole, turn, bot), None
     clauses = [ReadClause(clause, excerpts, bot) for clause in _with_details(tagged)]
     for clause in clauses:
         clause.revise(asked)
@@ -80,7 +80,7 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
     value_odds = [odds for clause in tagged for odds in clause.value_odds]
     assembly = Assembly(structure_of(clauses, prompted=bool(prompts)), excerpts, value_odds, bot)
     if scores := assembly.scores():
-        return _checked_against_rivals(scores, turn, bot), assembly
+        return _checked(scores, turn, bot), assembly
     return replace(whole or scorer.score(turn), signs={"no request": 1.0}), None
 
 
@@ -105,11 +105,15 @@ def _is_plain(turn: Turn, whole: Scores, bot: Bot) -> bool:
     return bool(titles) and cues.weigh_untaught(words, taught, Excerpts(turn).positions(titles)) < 1
 
 
-def _checked_against_rivals(scores: Scores, turn: Turn, bot: Bot) -> Scores:
-    """A recogniser easily drops a "don't", so a likely rival that negates the request counts."""
-    best, *rivals = turn.hypotheses
-    negators = bot.speech.negation.negators
-    for rival in rivals:
+def _checked(scores: Scores, turn: Turn, bot: Bot) -> Scores:
+    """Refuse a request whose verb is reversed, or that a likely rival hypothesis negates."""
+    best, negators = turn.hypotheses[0], bot.speech.negation.negators
+    if not bot.speech.reversals.keys().isdisjoint(scores.asked or best.words):
+        for position, word in enumerate(best.words):
+            if bot.act(scores) in bot.speech.reversals.get(word, ()):
+                problem = Problem(None, *Excerpts(turn).quote((position, position + 1)))
+                return replace(scores, refusal="negated", problem=problem)
+    for rival in turn.hypotheses[1:]:  # a recogniser easily drops a "don't"
         if rival.prob < _RIVAL_NEGATION or scores.refusal:
             break
         if negators.intersection(rival.words).difference(best.words):
@@ -137,14 +141,18 @@ def _with_details(clauses: Sequence[Clause]) -> Iterator[Clause]:
 
 
 def _extend_exclusions(clauses: Sequence[ReadClause], words: Words, bot: Bot) -> None:
-    """A "not" that was cut off from its value still rules it out, and announces no correction."""
+    """A "not" or "except" rules out the next value, wherever the tagger has cut the two."""
+    negation = bot.speech.negation
     for before, clause in pairwise(clauses):
-        if before.function in (Function.EDIT, Function.NEGATED) and clause.function in GIVING:
-            start, negation = clause.stretch[0], bot.speech.negation
-            in_two_words = " ".join(before.words[-2:]) in negation.excluders
-            if (in_two_words or negation.excludes(words, start - 1)) and not before.values:
-                before.function = Function.ASIDE
-                clause.settle(Function.NEGATED)
+        start = clause.stretch[0]
+        cut_off = before.function in (Function.EDIT, Function.NEGATED) and (
+            negation.excludes(words, start - 1) or " ".join(before.words[-2:]) in negation.excluders
+        )
+        if clause.function in GIVING and negation.excludes(words, start):
+            clause.settle(Function.NEGATED)
+        elif clause.function in GIVING and cut_off and not before.values:
+            before.function = Function.ASIDE
+            clause.settle(Function.NEGATED)
 
 
 def _fillers(turn: Turn, fluent: Turn) -> list[Skipped]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from dialact.readings.evidence import ASKING, GIVING, ReadClause
+from dialact.readings.evidence import ASKING, GIVING, OWN_TOPIC, ReadClause, chance
 from dialact.readings.excerpts import Stretch
 from dialact.speech.clauses import REPLIES, Function
 
@@ -81,12 +81,12 @@ def _promote(clauses: Sequence[ReadClause], *, prompted: bool) -> None:
     giving = [clause for clause in clauses if clause.function in GIVING]
     if not functions.isdisjoint((*ASKING, Function.UNFINISHED)):
         return
-    if giving and (prompted or all(clause.only_values for clause in giving)):
+    if giving and (prompted or all(c.only_values and c.topicality < OWN_TOPIC for c in giving)):
         return
     if not giving and not functions <= {Function.BACKGROUND, Function.ASIDE, Function.HELLO}:
         return
     if candidates := giving + [c for c in clauses if c.function is Function.BACKGROUND]:
-        best = max(candidates, key=lambda clause: clause.wanted)
+        best = max(candidates, key=lambda clause: clause.wanted * chance(clause.topicality))
         answers = prompted and best.prob(*GIVING) > best.prob(*ASKING)
         best.function = Function.ANSWER if answers else Function.REQUEST
 

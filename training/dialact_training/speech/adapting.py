@@ -10,7 +10,7 @@ from dialact.input.tokens import words_of
 from dialact.speech import Speech
 from dialact.speech.clauses import Clause, Function, prompt_mark
 from dialact.speech.fluency import Fluency
-from dialact.speech.shipped import LANGUAGES, load_speech, read_fluency
+from dialact.speech.shipped import LANGUAGES, load_speech, read_fluency, read_table
 from dialact_training.data.dataset import Dataset, Example
 
 # With this share of turns that are only a filler and still have an act, fillers are evidence.
@@ -103,12 +103,26 @@ def _past_like(examples: Sequence[Example], speech: Speech) -> dict[str, float]:
     return {act: round(sum(probs) / len(probs), 4) for act, probs in by_act.items()}
 
 
+def _reversals(examples: Sequence[Example], speech: Speech) -> dict[str, tuple[str, ...]]:
+    """A request's first word of substance is mostly its verb: "block" gives "unblock"."""
+    said = {word for example in examples for word in example.turn.words}
+    empty = speech.fluency.function_words | speech.negation.negators
+    prefixes, found = read_table(LANGUAGES[0])["reversing_prefixes"], defaultdict(set)
+    for words, act in {(e.turn.words, e.act) for e in examples if e.act != NULL}:
+        verb = next((word for word in words if word not in empty), "")
+        for prefix, shortest in prefixes.items():
+            if len(verb) >= shortest and verb.isalpha() and prefix + verb not in said:
+                found[prefix + verb].add(act)
+    return {word: tuple(sorted(acts)) for word, acts in found.items()}
+
+
 def adapted(speech: Speech, examples: Sequence[Example]) -> Speech:
     """`examples` are fluent already. Those that a language model wrote outrank nothing."""
     own = [example for example in examples if not example.written]
     return replace(
         speech,
         taught=_taught(own, speech),
+        reversals=_reversals(own, speech),
         past_like=_past_like(own, speech),
         background_share=_background_share(own, speech),
     )

@@ -25,9 +25,9 @@ from dialact_training.toml import read_toml
 LANGUAGE = "en"
 
 # What one epoch has beside the written turns, as shares of their number.
-_RECOMBINED, _TYPED, _HUMAN, _REPLIES = 0.4, 0.07, 0.4, 0.14
+_RECOMBINED, _TYPED, _HUMAN, _REPLIES = 0.5, 0.07, 0.35, 0.14
 _LONGEST_HUMAN = 30  # words
-_HUMAN_STEP = 6  # so that the cues are fitted on about as many plain turns as others
+_HUMAN_STEP = 12  # so that the cues are fitted on the plain turns of people too
 _REPLY_OF_KIND = {function.name.lower(): function for function in REPLIES}
 _REPLY_PROMPTS = (Mark.NO_PROMPT, Mark.ASKED_FOR_VALUE, Mark.ASKED_YES_OR_NO)
 
@@ -67,17 +67,23 @@ def _replies(pack: Path, chance: Random) -> Iterator[TaggedTurn]:
 
 def _human_turns(corpora: Path) -> Iterator[TaggedTurn]:
     annotator = _annotator(corpora / "no bot")
+    auxiliaries = word_set(read_table(LANGUAGE)["past_auxiliaries"])
     for text, reply in human_sentences(corpora):
         clause = annotator.clause(reply or Function.REQUEST, LabelledClause(NULL, text, ()))
-        if 0 < len(clause.words) <= _LONGEST_HUMAN:
+        # "Did I pay" is a request to a bot that can tell, and to no other. The bot decides.
+        words = [word.text for word in clause.words]
+        asks_about_past = words[1:2] == ["i"] and words[0] in auxiliaries
+        if 0 < len(words) <= _LONGEST_HUMAN and not asks_about_past:
             yield TaggedTurn((clause,), cut=reply is not None)
 
 
 def _sure_cues() -> list[str]:
-    """To miss a negation is to do the opposite of what was said, so its words always count."""
-    negating = read_negation(LANGUAGE).openers
-    dangling = word_set(read_table(LANGUAGE)["dangling"])
-    return [*negating, *(FIRST + word for word in negating), *(word + LAST for word in dangling)]
+    """To miss a negation is to do the opposite of what was said, so some words always count."""
+    table = read_table(LANGUAGE)
+    anywhere = read_negation(LANGUAGE).openers | word_set(table["hedges"])
+    first = anywhere | word_set(table["past_auxiliaries"])
+    last = word_set(table["dangling"])
+    return [*anywhere, *(FIRST + word for word in first), *(word + LAST for word in last)]
 
 
 def build_speech(
@@ -90,8 +96,9 @@ def build_speech(
     typed = [turn for bot in bots for turn in _typed_examples(bot / "train.csv")]
     replies = list(_replies(sources / "replies.toml", chance))
     human = list(_human_turns(corpora))
+    frames = read_toml(sources / "frames.toml", dict[str, list[str]])
     true_replies = [turn for turn in replies if turn.clauses[0].function in REPLIES]
-    recombiner = Recombiner([*written, *typed, *true_replies], chance)
+    recombiner = Recombiner([*written, *typed, *true_replies], frames, chance)
 
     def draw() -> list[TaggedTurn]:
         return [

@@ -119,20 +119,32 @@ class Annotator:
 class Recombiner:
     """Joins clauses of different turns, so that the tagger learns their form, not their topic."""
 
-    def __init__(self, turns: Iterable[TaggedTurn], chance: Random) -> None:
-        self._chance = chance
+    def __init__(
+        self, turns: Iterable[TaggedTurn], frames: Mapping[str, list[str]], chance: Random
+    ) -> None:
+        """`frames` are the words that may stand before a verb phrase, by the clause's function."""
+        self._chance, self._frames = chance, frames
         self._pools: defaultdict[Function, list[TaggedClause]] = defaultdict(list)
         self._values: defaultdict[str | None, list[tuple[Word, ...]]] = defaultdict(list)
         for clause in (clause for turn in turns for clause in turn.clauses):
             self._pools[clause.function].append(clause)
             for start, end, kind in runs(word.wanted for word in clause.words):
                 self._values[clause.words[start].listed or kind].append(clause.words[start:end])
+        openings = [words_of(frame) for frame in frames["request"]]
+        self._verb_phrases = [
+            clause.words[len(opening) :]
+            for clause in self._pools[Function.REQUEST]
+            for opening in openings
+            if tuple(word.text for word in clause.words[: len(opening)]) == opening
+            and len(clause.words) > len(opening) + 1
+        ]
 
     def turns(self, count: int) -> Iterator[TaggedTurn]:
         makers: Sequence[Callable[[], TaggedTurn]] = (
             *(self._two_requests, self._with_story, self._with_story, self._replaced),
             *(self._beside_negation, self._cut_off, self._after_reply, self._two_replies),
             *(self._with_courtesy, self._corrected, self._corrected, self._corrected),
+            *(self._framed, self._framed, self._two_commands),
         )
         for _ in range(count):
             yield self._chance.choice(makers)()
@@ -174,6 +186,20 @@ class Recombiner:
         edit = self._chance.choice(self._pools[Function.EDIT])
         rest = TaggedClause(Function.DETAIL, words[start:])
         return TaggedTurn((TaggedClause(clause.function, first), edit, rest), prompt)
+
+    def _framed(self) -> TaggedTurn:
+        name = self._chance.choice(list(self._frames))
+        person = " ".join(word.text for word in self._chance.choice(self._values["name"]))
+        frame = words_of(self._chance.choice(self._frames[name]).format(name=person))
+        words = (*map(Word, frame), *self._chance.choice(self._verb_phrases))
+        clause = TaggedClause(Function[name.upper()], words, values_known=False)
+        return TaggedTurn((clause,))
+
+    def _two_commands(self) -> TaggedTurn:
+        first, second = self._chance.sample(self._verb_phrases, 2)
+        joint = self._chance.choice(_BETWEEN_REQUESTS)
+        further = TaggedClause(Function.FURTHER_REQUEST, second, values_known=False).opened(joint)
+        return TaggedTurn((TaggedClause(Function.REQUEST, first, values_known=False), further))
 
     def _beside_negation(self) -> TaggedTurn:
         unwanted = self._chance.choice((Function.NEGATED, Function.NEGATED, Function.HYPOTHETICAL))

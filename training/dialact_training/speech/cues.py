@@ -15,7 +15,7 @@ from dialact_training.speech.corpus import TaggedTurn
 
 _LEAST_USES = 3
 _BIAS, _RIDGE = -3.0, 0.3
-_MISSED = 0.04  # the share of complex turns that may pass for plain ones
+_MISSED = 0.03  # the share of complex turns that may pass for plain ones
 _PLAIN = {Function.REQUEST, Function.ANSWER, Function.DETAIL}
 _HARMLESS = {Function.ASIDE}
 
@@ -30,6 +30,8 @@ def fit_cues(turns: Sequence[TaggedTurn], sure: Sequence[str]) -> Cues:
 
     Each of `sure` is enough by itself.
     """
+    complex_turns = sum(not _is_plain(turn) for turn in turns)
+    turns = [turn for turn in turns if set(cue_names(turn.words)).isdisjoint(sure)]
     named = [cue_names(turn.words) for turn in turns]
     uses = Counter(name for names in named for name in names)
     cues = sorted(name for name, count in uses.items() if count >= _LEAST_USES)
@@ -44,7 +46,9 @@ def fit_cues(turns: Sequence[TaggedTurn], sure: Sequence[str]) -> Cues:
         return float(value), _RIDGE * weights - counts.T @ (signs * expit(-margins))
 
     weights = minimize(loss, np.zeros(len(cues)), jac=True, bounds=[(0, None)] * len(cues)).x
-    weights /= np.quantile((counts @ weights)[signs > 0], _MISSED)
+    weights /= np.quantile(
+        (counts @ weights)[signs > 0], _MISSED * complex_turns / (signs > 0).sum()
+    )
     found = {name: round(w, 2) for name, w in zip(cues, weights.tolist(), strict=True) if w >= 0.05}
     found |= {name: max(found.get(name, 0.0), 1.0) for name in sure}
     return Cues(dict(sorted(found.items())))

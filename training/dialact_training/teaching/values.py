@@ -20,7 +20,8 @@ from dialact_training.data.dataset import Example, Span
 from dialact_training.teaching.typed_values import draw_value
 
 _ASIDES = Path(dialact_models.__file__).parent / "languages" / "asides.toml"
-_SWAPS_PER_EXAMPLE, _MOST_SWAPS = 8, 4_000
+# Even a few examples get enough copies to hold their own beside the carrier phrases.
+_SWAPS_PER_EXAMPLE, _LEAST_SWAPS, _MOST_SWAPS = 8, 400, 4_000
 # A few examples need such copies most, and more examples know better than they do.
 _MOST_ODDITIES, _LEAST_ODDITIES, _ODDITIES_TIMES_EXAMPLES = 250, 40, 40_000
 _POSSESSIVE = "'s"
@@ -140,7 +141,8 @@ def vary_values(examples: Sequence[Example], slots: Slots, thinning: int = 1) ->
     maker = ValueMaker(examples, slots)
     if not (valued := [example for example in examples if example.spans]):
         return
-    for number in range(min(_SWAPS_PER_EXAMPLE * len(valued), _MOST_SWAPS) // thinning):
+    swaps = min(max(_SWAPS_PER_EXAMPLE * len(valued), _LEAST_SWAPS), _MOST_SWAPS)
+    for number in range(swaps // thinning):
         yield maker.swapped(maker.chance.choice(valued))
         if number % 3 == 0:  # or the copies would teach that every turn has a value
             yield maker.swapped(maker.chance.choice(examples))
