@@ -53,7 +53,7 @@ _OWN_TYPE, _OWN_PHRASE, _ASKED = 5.0, 1.0, 2.0
 _CLOSED = -3.0
 # What a value loses in an act whose examples never have its slot: at least this, and one more for
 # each so many examples. With plenty of examples it cannot be given at all.
-_UNSEEN_PAIR, _PER_LOGIT, _PLENTY = 1.0, 40, 300
+_UNSEEN_PAIR, _PER_LOGIT, _PLENTY = 5.0, 40, 300
 
 
 class FittedSpans(NamedTuple):
