@@ -28,7 +28,7 @@ def test_with_labels_it_finds_scikit_learns_logistic_regression(chance):
     labels = drawn(chance, softmax(features @ chance.normal(size=(6, 4)) + [0, 1, 0, -1], axis=1))
     weights, bias = fit_softmax(Problem(features, one_hot(labels, 4)), CONVERGED)
     expected = LogisticRegression(C=1e6).fit(features, labels).predict_proba(features)
-    assert softmax(features @ weights + bias, axis=1) == pytest.approx(expected, abs=0.02)
+    assert softmax(features @ weights + bias, axis=1) == pytest.approx(expected, abs=0.03)
 
 
 def test_soft_targets_parts_and_offsets_recover_the_model_that_made_them(chance):

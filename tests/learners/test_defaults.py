@@ -86,9 +86,10 @@ def test_many_classes_are_told_apart_within_the_limit_on_weights(data_of):
     names = ["".join(chance.choices("abcdefghijklmnop", k=6)) for _ in range(150)]
     frames = ("please {}", "i want {}", "{} now")
     data = data_of({name: [frame.format(name) for frame in frames] for name in names})
-    model = fit(data, Dropout(inverse_step=0.5, max_weights=5000))
-    assert 4000 < model.card.nonzero_weights <= 5000 + 151  # each output also has its bias
-    assert [model.classify(f"give me {name}").act for name in names] == names
+    scorer = Dropout(inverse_step=0.5, max_weights=5000).fit(data).scorer
+    assert 4000 < len(scorer.weights.values) <= 5000 + 150  # each act also has its bias
+    scores = (scorer.score(turn_of(Request(f"give me {name}"))) for name in names)
+    assert [scorer.acts[each.acts.argmax()] for each in scores] == names
 
 
 def test_the_same_data_gives_the_same_bytes(data_of):
@@ -105,7 +106,7 @@ def test_without_dropout_or_margin_the_fit_is_maximum_likelihood(data_of):
     ]
     data = data_of(lines)
     # The margin shrinks with the step, so a large alpha all but removes it.
-    learner = Dropout(features=FeatureSettings(("best_words",)), rate=0, inverse_step=100.0)
+    learner = Dropout(features=FeatureSettings(("best_words",)), rate=0, inverse_step=25.0)
     scorer = learner.fit(replace(data, dev=data.train)).scorer
     probs = np.array([scorer.score(turn_of(Request(text))).acts for text in counts])
     assert probs == pytest.approx(np.array(list(counts.values())) / 1000, abs=0.01)

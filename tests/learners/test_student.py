@@ -13,6 +13,7 @@ from dialact.input.request import Request
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.learners.dropout import Dropout
 from dialact_training.recipe import Recipe
+from dialact_training.teaching.teacher import transfer_set
 from dialact_training.teaching.teacher.head import fit_head
 from dialact_training.teaching.teacher.shipped import WordTables
 from dialact_training.teaching.teacher.word_table import WordTable, unit_rows
@@ -95,7 +96,9 @@ def test_a_word_that_only_the_unlabelled_turns_have_is_learned_the_same_every_ti
     assert (fitted.scorer.weights.values == again.scorer.weights.values).all()
 
 
-def test_a_teacher_that_misleads_is_overruled():
+def test_a_teacher_that_misleads_is_overruled(monkeypatch):
+    monkeypatch.setattr(transfer_set, "_TOKENS_PER_EXAMPLE", 100)
+
     class Deaf(Stub):
         def encode(self, sentences, doing=""):
             heard = (set(sentence.split()) - {"yes", "no"} for sentence in sentences)

@@ -24,6 +24,7 @@ from dialact_training.teaching.teacher.word_table import (
 )
 
 _MOST_OWN_WORDS = 5_000
+_RECURRING = 3  # unlabelled turns. A rarer word may be private, and stays out of the model.
 _PLAIN_LENGTH = 0.3  # of the random vector of a word that carries no topic
 _UNKNOWN_LENGTH = 1.0  # that a word without a vector adds to a turn's, at right angles to all acts
 _MOST_RANK = 128
@@ -37,6 +38,8 @@ def word_table(data: Dataset) -> WordTable:
     """
     own = [e for e in data.train if not e.made_up] or data.train
     uses = Counter(word for example in own for word in example.turn.words if word.isalpha())
+    heard = Counter(word for turn in data.unlabelled for word in set(turn.words) if word.isalpha())
+    uses.update({word: count for word, count in heard.items() if count >= _RECURRING})
     words = [word for word, _ in uses.most_common(_MOST_OWN_WORDS)]
     if teacher := data.teacher:
         table = teacher.tables.for_requests
