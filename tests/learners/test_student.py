@@ -68,6 +68,11 @@ def act_of(fitted, text):
     return fitted.scorer.acts[fitted.scorer.score(turn_of(Request(text))).acts.argmax()]
 
 
+@pytest.fixture(autouse=True)
+def few_variations(monkeypatch):
+    monkeypatch.setattr(transfer_set, "_TOKENS_PER_ACT", 2000)
+
+
 def test_with_a_teacher_unseen_words_count_and_other_topics_are_refused(teacher):
     packed = pack(train(Recipe(name="library", teacher=teacher.name), Dataset(EXAMPLES)).artifact)
     model = Classifier.from_bytes(packed)
@@ -96,9 +101,7 @@ def test_a_word_that_only_the_unlabelled_turns_have_is_learned_the_same_every_ti
     assert (fitted.scorer.weights.values == again.scorer.weights.values).all()
 
 
-def test_a_teacher_that_misleads_is_overruled(monkeypatch):
-    monkeypatch.setattr(transfer_set, "_TOKENS_PER_EXAMPLE", 100)
-
+def test_a_teacher_that_misleads_is_overruled():
     class Deaf(Stub):
         def encode(self, sentences, doing=""):
             heard = (set(sentence.split()) - {"yes", "no"} for sentence in sentences)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import random_array
-from scipy.special import expit, softmax
+from scipy.special import softmax
 
 from dialact.features import FeatureSettings, length_factor
 from dialact.input.intake import turn_of
@@ -46,9 +46,10 @@ def test_probabilities_are_those_of_the_training_matrix(seen, asked, seed):
     for hypothesis in asked.hypotheses[: FEATURES.depth]:
         for word in filter(STEMS.get, hypothesis.words):
             sums += hypothesis.prob * length_factor(asked.words) * (CODES[STEMS[word]] @ basis)
-    expected = expit(-sums[3]) * softmax(sums[:3]) + expit(sums[3]) / 3
     for _ in ("worked out", "remembered"):
-        assert scorer.score(asked).acts == pytest.approx(expected, abs=1e-3)
+        scores = scorer.score(asked)
+        assert scores.acts == pytest.approx(softmax(sums[:3]), abs=1e-3)
+        assert scores.out_of_scope == pytest.approx(sums[3], rel=1e-4, abs=1e-3)
     assert scorer.explain(asked, 1)[0].score == pytest.approx(sums[1], rel=1e-4, abs=1e-3)
 
 

@@ -16,6 +16,10 @@ class WordTables(NamedTuple):
     general: WordTable
     for_requests: WordTable  # the same words, fine-tuned to tell callers' requests apart
 
+    @property
+    def are_fine_tuned(self) -> bool:
+        return self.for_requests is not self.general
+
 
 def save_tables(tables: WordTables, path: Path) -> None:
     general, tuned = tables

@@ -17,10 +17,9 @@ from dialact_training.teaching.teacher.word_table import Vectors, unit_rows
 
 # The teacher reads a few thousand tokens a second on a core, which is most of the training time.
 _MOST_TOKENS = 800_000  # of variations
-# Variations teach what tells near acts apart. That gains several points with scores of acts, and
-# nothing with a dozen, so an act's share grows with the square of their number.
-_TOKENS_PER_PAIR, _MOST_TOKENS_PER_ACT = 1.5, 9_000
-_TOKENS_PER_EXAMPLE = 10
+_TOKENS_PER_ACT = 9_000
+# Fine-tuned word vectors tell this many acts apart better than variations would teach them to.
+_FEW_ACTS = 25
 _MOST_EXAMPLES = 20_000
 _MADE_UP_PER_ACT = 1_000
 _MOST_UNLABELLED = 20_000
@@ -75,14 +74,15 @@ def transfer_set(data: Dataset, teacher: Teacher) -> TransferSet:
     unlabelled = _within(_MOST_TOKENS / 2, map(MadeUp, heard[:_MOST_UNLABELLED]))
     # Real turns teach more than variations do, so they take their place.
     spare = _MOST_TOKENS - 2 * sum(2 + len(each.words) for each in unlabelled)
-    real = sum(not (example.made_up or example.written) for example in data.train)
-    per_act = min(_TOKENS_PER_PAIR * len(data.acts) ** 2, _MOST_TOKENS_PER_ACT)
-    wanted = max(per_act * len(data.acts), _TOKENS_PER_EXAMPLE * real)
-    # A sentence's topic is its own meaning and its act's name, but no other turn's.
-    named = np.zeros((len(data.acts), own.shape[1]), np.float32)
-    named[list(names)] = own[len(examples) :]
-    topics = teacher.tables.general.project(unit_rows(own + named[labels]))
-    more = unlabelled + _within(min(wanted, spare), Variations(teacher, sentences, labels, topics))
+    few = _FEW_ACTS if teacher.tables.are_fine_tuned else 0
+    wanted = _TOKENS_PER_ACT * min(len(data.acts), 1.5 * (len(data.acts) - few))
+    more = unlabelled
+    if (budget := min(wanted, spare)) > 0:
+        # A sentence's topic is its own meaning and its act's name, but no other turn's.
+        named = np.zeros((len(data.acts), own.shape[1]), np.float32)
+        named[list(names)] = own[len(examples) :]
+        topics = teacher.tables.general.project(unit_rows(own + named[labels]))
+        more = more + _within(budget, Variations(teacher, sentences, labels, topics))
 
     sources = [(row,) for row in range(len(sentences))] + [each.sources for each in more]
     padded = np.array([(*each, *[_NO_ROW] * _SOURCES)[:_SOURCES] for each in sources], np.intp)
