@@ -23,7 +23,8 @@ def enumerated(intervals):
 
 
 def choices_of(intervals):
-    return Choices(*([each[field] for each in intervals] for field in range(3)))
+    starts, ends, log_odds = ([each[field] for each in intervals] for field in range(3))
+    return Choices(starts, ends, [*map(math.exp, log_odds)])
 
 
 @given(intervals)

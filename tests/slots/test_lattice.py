@@ -27,7 +27,8 @@ fly [three](people) of us to [new york](city.to),book,
 well it is [zora quill](name) thanks,inform,request(name)
 cancel the one that leaves early next week from [oslo](city.from) please,cancel,
 hold,stall,
-"""
+so what i would like is to fly from [rome](city.from) with [two](people) of the others to [oslo](city.to) some time soon,book,
+"""  # noqa: E501 (a sentence that is too long for a tabulated matrix)
 KINDS = {"city.from": "list", "city.to": "list", "name": "text", "people": "number"}
 UNSCALED = np.ones(1, np.float32)
 
@@ -89,12 +90,11 @@ def test_the_gradient_equals_finite_differences(lattice, row, table):
     assert gradient[places] == pytest.approx(expected, abs=0.03)
 
 
-def log_partition(scores):
+def log_partition(scores, size):
     """Over all sets of spans that do not overlap, by the textbook recursion on where one ends."""
     totals = [0.0]
-    for end in range(1, len(scores) + 1):
-        starts = range(max(end - scores.shape[1], 0), end)
-        ending = [totals[start] + scores[start, end - start - 1] for start in starts]
+    for end in range(1, size + 1):
+        ending = [totals[start] + row for (start, last), row in scores.items() if last == end]
         totals.append(logsumexp([totals[-1], *itertools.chain(*ending)]))
     return totals[-1]
 
@@ -106,8 +106,9 @@ def test_serving_gives_the_labels_the_probability_that_training_does(lattice, pa
     stored = SpanWeights(encoder.roles, encoder.longest, tuple(encoder.known_words), None, *tables)
     served, found = SpanModel(stored, lattice.slots), []
     for each in labelled:
-        scores = served.scores(each.sentence, served.bias(each.of_turn))
-        places = [(s, e - s - 1, encoder.roles.index(role)) for (s, e), role in each.gold.items()]
-        found.append(sum(scores[place] for place in places) - log_partition(scores))
+        spans, rows = served.scores(each.sentence, served.bias(each.of_turn))
+        scores = dict(zip(map(tuple, spans.edges.T.tolist()), rows, strict=True))
+        gold = sum(scores[place][encoder.roles.index(role)] for place, role in each.gold.items())
+        found.append(gold - log_partition(scores, len(each.sentence.words)))
     trained = log_likelihoods(encoder.encode(labelled), lattice.model(), UNSCALED)[:, 0]
     assert found == pytest.approx(trained.tolist(), abs=0.02)

@@ -1,11 +1,12 @@
 """The values that a turn may hold: in one hypothesis, and pooled over all of them."""
 
 from collections.abc import Sequence
+from math import exp
 
 from msgspec import Struct
 
 from dialact.result import Resolved
-from dialact.slots.choices import Choices
+from dialact.slots.choices import MOST_LOG_ODDS, Choices
 from dialact.slots.mentions import Sentence
 
 
@@ -45,6 +46,7 @@ class Heard(Struct, gc=False):
 
 def choices_of(claims: Sequence[Claim], log_odds: Sequence[float]) -> Choices:
     """Values exclude each other if they share words or, once pooled, a group of rivals."""
+    odds = [exp(each if each < MOST_LOG_ODDS else MOST_LOG_ODDS) for each in log_odds]
     if groups := [claim.pooled.group for claim in claims if claim.pooled]:
-        return Choices(groups, [group + 1 for group in groups], log_odds)
-    return Choices([claim.start for claim in claims], [claim.end for claim in claims], log_odds)
+        return Choices(groups, [group + 1 for group in groups], odds)
+    return Choices([claim.start for claim in claims], [claim.end for claim in claims], odds)

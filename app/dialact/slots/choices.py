@@ -6,9 +6,10 @@ probability that one backward pass gives, so all that follows is a walk along a 
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from math import exp, log1p
+from itertools import repeat
 
-_SURE = 40.0  # log odds past which a probability is 1 in double precision
+MOST_LOG_ODDS = 80.0  # their odds are finite even in single precision
+_HUGE = 1e200
 
 Choice = tuple[float, tuple[int, ...]]  # a probability, and the positions of the chosen intervals
 
@@ -16,21 +17,18 @@ Choice = tuple[float, tuple[int, ...]]  # a probability, and the positions of th
 class Choices:
     __slots__ = ("_after", "_taken")
 
-    def __init__(self, starts: Sequence[int], ends: Sequence[int], log_odds: Sequence[float]):
-        place = len(starts)
-        self._after = after = [bisect_left(starts, end) for end in ends]  # the next that fits
-        self._taken = taken = [0.0] * place
-        rest = [0.0] * (place + 1)  # the log of the summed odds of all sets from here on
-        without = 0.0
-        while place:
-            place -= 1
-            gain = log_odds[place] + rest[after[place]] - without
-            if gain < _SURE:
-                odds = exp(gain)
-                taken[place], gain = odds / (1.0 + odds), log1p(odds)
-            else:
-                taken[place] = 1.0
-            rest[place] = without = without + gain
+    def __init__(self, starts: Sequence[int], ends: Sequence[int], odds: Sequence[float]):
+        """No odds may be above `exp(MOST_LOG_ODDS)`."""
+        self._after = after = [*map(bisect_left, repeat(starts), ends)]  # the next that fits
+        self._taken = taken = [0.0] * len(after)
+        rest = [1.0] * (len(after) + 1)  # the summed odds of all sets from here on
+        total = 1.0
+        for place in range(len(after) - 1, -1, -1):
+            taking = odds[place] * rest[after[place]]
+            rest[place] = total = total + taking
+            taken[place] = taking / total
+            if total > _HUGE:  # only the ratios matter
+                rest, total = [each / total for each in rest], 1.0
 
     def marginals(self) -> list[float]:
         """The probability that each interval is chosen."""

@@ -19,7 +19,7 @@ from dialact.slots.candidates import Claim, Heard
 from dialact.slots.readings import Frame
 from dialact.slots.roles import Role
 
-BELIEF = ("belief", "log odds against no value")  # all that counts until the model is fitted
+BELIEF = ("belief", "log odds against no value")
 BELIEF_SCALE = 4.0  # brings it to the size of the other features
 VALUE, VALUE_WORDS = "value", "value with"  # the features of these sets start with the value
 _HELD, _LACKED = ("frame", "holds its slot"), ("frame", "lacks its slot")

@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -25,7 +26,6 @@ from dialact.slots.usage import NO_USAGE, SlotUsage, Usage
 
 RANGE = " range"  # ends the key of a type's ranges in `Mention.typed`
 _NO_CONTEXT = Context()
-_SHORT = 40  # words
 _COUNTED_TYPES = ("number", "money", "digits")  # a fragment of one of these is another quantity
 
 
@@ -52,9 +52,10 @@ class Sentence(Struct, gc=False):
     mentions: Mentions
     extents: tuple[Extent, ...] | None = None  # of `words` in the text; found when first needed
     unreadable: Sequence[Unreadable] = ()
-    has_typed: bool = (
-        False  # whether a slot is typed, and the words hold such a value, even in part
-    )
+    # Whether a slot is typed, and the words hold such a value, even in part.
+    has_typed: bool = False
+    # How many letters precede each word, if the text is just the words, as most recognisers write.
+    letters: list[int] | None = None
 
     def before_possessive(self, start: int, end: int, slot: str) -> int:
         """The end of a span, less the "'s" of a value that is listed without it."""
@@ -64,11 +65,10 @@ class Sentence(Struct, gc=False):
     def extent(self, start: int, end: int) -> Extent:
         if self.extents is None:
             words, text = self.words, self.hypothesis.said()
-            if (
-                len(words) < _SHORT and text.isascii() and text.lower() == " ".join(words)
-            ):  # as most recognisers write
-                last = len(" ".join(words[:end]))
-                return last - len(" ".join(words[start:end])), last
+            if self.letters is None and text.isascii() and text.lower() == " ".join(words):
+                self.letters = [0, *accumulate(map(len, words))]
+            if self.letters:
+                return self.letters[start] + start, self.letters[end] + end - 1
             self.extents = self.hypothesis.locate()
         return self.extents[start][0], self.extents[end - 1][1]
 

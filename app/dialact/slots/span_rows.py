@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialact.features.edges import END, START
-from dialact.features.span_words import CHANNELS, REACH, UNKNOWN, Feature
+from dialact.features.span_words import CHANNELS, UNKNOWN, Feature
 from dialact.features.vocabulary import ROOT
 from dialact.features.word_kinds import WordFeatures
 from dialact.input.tokens import Words
@@ -26,7 +26,6 @@ _LARGEST = np.iinfo(np.int16).max
 _HEADROOM = 16  # how many times larger than the largest weight a sum may be
 _BLOCK_CELLS = 2**17  # that are worked on at once, which bounds the memory that loading takes
 _UNKNOWN_BYTES = 2_000_000  # for the rows of the latest words that training never had
-_MARGIN = [ROOT] * (REACH - 1)  # the root's row is all zeros
 
 
 class SpanRows:
@@ -86,15 +85,15 @@ class SpanRows:
         return all(map(self._words.__contains__, words))
 
     def of(self, words: Words) -> Rows:
-        """A row for each word, with `REACH` more on either side for the ends of the sentence."""
+        """A row for the start of the sentence, for each word and for the end."""
         padded = (START, *words, END)
         alone = [*map(self._words.get, padded, repeat(ROOT))]
         paired = map(self._pairs.get, map(" ".join, pairwise(padded)), alone[1:])
-        rows = self._rows.take([*_MARGIN, alone[0], *paired, *_MARGIN], 0)
-        if ROOT in alone:
-            for place, word in enumerate(words):
-                if alone[place + 1] == ROOT:
-                    rows[REACH + place] += self._unknown_rows[word]
+        rows = self._rows.take([alone[0], *paired], 0)
+        if ROOT in alone:  # whose row is all zeros
+            for place, word in enumerate(padded):
+                if alone[place] == ROOT:
+                    rows[place] += self._unknown_rows[word]
         return rows
 
     def alone(self, word: str) -> Rows:

@@ -1,13 +1,12 @@
 """The span model: the odds that any stretch of words is a value, in each role.
 
-A span's score is a sum over the words in and around it, so all spans are scored by two
-convolutions along the hypothesis. With `Choices` over them, that is a semi-Markov conditional
-random field (Sarawagi and Cohen 2004).
+A span's score is a sum over the words in and around it, its length and its mentions. With
+`Choices` over the spans, that is a semi-Markov conditional random field (Sarawagi and Cohen 2004).
 """
 
 from collections.abc import Iterable, Iterator
 from math import log
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -16,29 +15,24 @@ from numpy.typing import NDArray
 from dialact.features.edges import END as LAST
 from dialact.features.edges import START as FIRST
 from dialact.features.span_words import (
-    ALONE,
     CHANNELS,
-    END,
     REACH,
-    START,
-    WITHIN,
     Feature,
     channel_kernel,
     mention_features,
 )
 from dialact.features.word_kinds import WordClasses, WordFeatures
 from dialact.scorers.weights import WeightTable
-from dialact.slots.choices import Choices
+from dialact.slots.choices import MOST_LOG_ODDS, Choices
 from dialact.slots.mentions import Mention, Sentence, Slots
 from dialact.slots.roles import Role, sharing
 from dialact.slots.span_rows import MOST_CELLS, SpanRows
-
-Singles = NDArray[np.float32]
+from dialact.slots.span_sums import Singles, Spans, SpanSums, span_kernel
 
 LONGEST_SPAN = 24  # words
 LEAST_PROB = 0.008  # of a span in a role that is worth keeping
 _LEAST_ODDS = np.float32(LEAST_PROB)
-_MOST_SCORE = np.float32(80)  # keeps exp finite in single precision
+_MOST_SCORE = np.float32(MOST_LOG_ODDS)
 _CALLERS_VALUE = 6.0  # log odds
 _MOST_MENTION_ROWS = 500  # for each act
 IMPOSSIBLE = -1e4
@@ -69,21 +63,6 @@ class SpanWeights(Struct, dict=True, eq=False, forbid_unknown_fields=True):
             raise ValueError("the span model has too many words for its number of slots")
 
 
-def _span_kernel(longest: int) -> Singles:
-    """1 where a part counts towards the span that starts at offset 0: (lengths, offsets, parts)."""
-    kernel = np.zeros((longest, longest, 4), np.float32)
-    kernel[:, 0, START] = kernel[0, 0, ALONE] = 1
-    kernel[:, :, END] = np.eye(longest)
-    kernel[:, :, WITHIN] = np.tri(longest)
-    return kernel
-
-
-def _windows(rows: Any, count: int, width: int, depth: int, roles: int) -> Singles:
-    """`count` overlapping views of `width` rows each, where a row is (depth, roles)."""
-    strides = (4 * depth * roles, 4 * roles, 4)
-    return np.ndarray((count, width * depth, roles), np.float32, rows, 0, strides)
-
-
 class _RoleSet(Struct):
     """The roles that an act can have. No other is scored."""
 
@@ -109,9 +88,7 @@ class SpanModel:
         self.words = SpanRows(weights.of_words, shared, weights.known_words, features)
         rows = table.spread(np.arange(len(table.tokens))) @ shared
         self._rows = {table.vocabulary.path(node): row for node, row in enumerate(rows)}
-        self._channel_kernel = channel_kernel().reshape(4, -1) * np.float32(self.words.step)
-        kernel = _span_kernel(weights.longest)
-        self._span_kernels = [kernel[:n, :n].reshape(n, -1) for n in range(1, weights.longest + 1)]
+        self._sums = SpanSums(weights.longest, self.words.step)
         self._zeros = np.zeros(len(self.roles), np.float32)
         self._penalties: dict[str | None, Singles] = {
             act: np.array([-taken.penalty * (r.slot not in taken.slots) for r in self.roles], "f")
@@ -147,19 +124,13 @@ class SpanModel:
         row = self.row(mention_features(mention, length))
         return row + self._callers_row(mention) if mention.callers else row
 
-    def scores(self, sentence: Sentence, bias: Bias) -> Singles:
-        """(starts, lengths, possible roles)."""
-        size, possible = len(sentence.words), bias.possible
-        longest, roles = min(size, self._weights.longest), len(possible.roles)
+    def scores(self, sentence: Sentence, bias: Bias) -> tuple[Spans, Singles]:
+        """All spans of a sentence that has words, and their scores as (spans, possible roles)."""
+        possible, longest = bias.possible, self._weights.longest
         rows = self.words.of(sentence.words)
-        if roles < len(self.roles):
+        if len(possible.roles) < len(self.roles):
             rows = rows.take(possible.columns, 2)
-        around = _windows(rows.astype(np.float32), size, 2 * REACH + 1, len(CHANNELS), roles)
-        parts = np.empty((size + longest, 4, roles), np.float32)
-        parts[size:] = IMPOSSIBLE  # so that no span runs past the end
-        np.matmul(self._channel_kernel, around, parts[:size])
-        scores: Singles = self._span_kernels[longest - 1] @ _windows(parts, size, longest, 4, roles)
-        scores += bias.scores[:longest]
+        spans, scores = self._sums.scores(rows, bias.scores)
         known = possible.of_mentions
         for (start, end), each in sentence.mentions.items():
             if (length := end - start) <= longest:
@@ -168,32 +139,29 @@ class SpanModel:
                     if len(known) >= _MOST_MENTION_ROWS:
                         known.clear()
                     gain = known[key] = self._mention_row(each, length).take(possible.columns)
-                span = scores[start, length - 1]
+                span = scores[spans.firsts[start] + length - 1]
                 span += gain
-        return scores
+        return spans, scores
 
     def likely(self, sentence: Sentence, bias: Bias) -> list[tuple[int, int, int, float]]:
         """The (start, end, role, log odds) of each span that may well be a value, in order."""
         roles = bias.possible.roles
         if not (sentence.words and roles):
             return []
-        scores = self.scores(sentence, bias)
-        longest = scores.shape[1]
-        odds = np.exp(np.minimum(scores, _MOST_SCORE, out=scores), scores).reshape(-1, len(roles))
+        spans, odds = self.scores(sentence, bias)
+        np.exp(np.minimum(odds, _MOST_SCORE, out=odds), odds)
         totals = odds.dot(bias.possible.ones)
         # A span is never likelier than its odds, so most need no second look.
-        spans = (totals > _LEAST_ODDS).nonzero()[0]
-        places = spans.tolist()
-        if not places:
+        kept = (totals > _LEAST_ODDS).nonzero()[0]
+        if not len(kept):
             return []
-        starts = [span // longest for span in places]
-        ends = [span % longest + span // longest + 1 for span in places]
-        sums = totals.take(spans).tolist()
+        starts, ends = spans.edges.take(kept, 1).tolist()
+        sums = totals.take(kept).tolist()
         likely = []
-        for place, marginal in enumerate(Choices(starts, ends, [*map(log, sums)]).marginals()):
+        for place, marginal in enumerate(Choices(starts, ends, sums).marginals()):
             if marginal > LEAST_PROB:
                 least = LEAST_PROB * sums[place] / marginal
-                for role, own in zip(roles, odds[places[place]].tolist()):  # noqa: B905 (quicker)
+                for role, own in zip(roles, odds[kept.item(place)].tolist()):  # noqa: B905 (quicker)
                     if own > least:
                         likely.append((starts[place], ends[place], role, log(own)))
         return likely
@@ -212,9 +180,9 @@ class SpanModel:
         padded = (FIRST, *sentence.words, LAST)
         uses = np.zeros((len(padded) + 2 * REACH, len(CHANNELS)))  # of each word by each channel
         kernel = channel_kernel()
-        for offset, part in np.argwhere(_span_kernel(end - start)[-1]).tolist():
+        for offset, part in np.argwhere(span_kernel(end - start)[-1]).tolist():
             uses[start + offset + 1 :][: 2 * REACH + 1] += kernel[part]
-        rows, step = self.words.of(sentence.words)[REACH - 1 :], self.words.step
+        rows, step = self.words.of(sentence.words), self.words.step
         for place, channel in np.argwhere(uses[REACH:-REACH]).tolist():
             word, pair = padded[place], " ".join(padded[max(place - 1, 0) : place + 1])
             alone = self.words.alone(word).item(channel, role)

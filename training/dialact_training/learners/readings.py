@@ -7,7 +7,7 @@ It suits a corpus of recogniser output in which turns join several items, as in
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, islice
 from typing import Annotated, Any
 
 import numpy as np
@@ -127,7 +127,8 @@ class Readings(Learner, tag="readings"):
         `frames` gains some that were not seen.
         """
         counts = Counter(frames[example.act] for example in data.train)
-        unseen = [frame for frame in dict.fromkeys(_unseen(counts)) if frame not in counts]
+        new = (frame for frame in _unseen(counts) if frame not in counts)
+        unseen = [*dict.fromkeys(islice(new, 4 * _MOST_UNSEEN))]  # many slots give millions
         frames.update((frame_name(frame), frame) for frame in unseen[:_MOST_UNSEEN])
         names = (*data.acts, *map(frame_name, unseen[:_MOST_UNSEEN]))
         part_of: dict[str, int] = {}

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack
 
+from dialact.features.span_words import Feature
 from dialact.input.tokens import words_of
 from dialact.scorers.mentions import read_sentences, turn_features
 from dialact.scorers.weights import WeightTable
+from dialact.slots.candidates import Heard
 from dialact.slots.hearing import (
     BELIEF,
     BELIEF_SCALE,
@@ -22,7 +24,7 @@ from dialact.slots.hearing import (
     value_features,
 )
 from dialact.slots.mentions import Slots
-from dialact.slots.pooling import Heard, Pool
+from dialact.slots.pooling import Pool
 from dialact.slots.spans import SpanModel
 from dialact_training.data.dataset import Example, Indices
 from dialact_training.fitting.matrix import Columns, GrowingVocabulary, stack_rows
@@ -31,6 +33,16 @@ from dialact_training.learners.mentions.framing import frame_of
 from dialact_training.learners.mentions.placing import values_of
 
 _SCHEDULE = Schedule(passes=4, rate=0.2, l1=0.1)
+# Where fitting starts, and what a bot without recognised turns keeps. These are round figures that
+# suited the simulated N-best lists of two small bots as well as a fit to each bot's own did.
+_PRIOR: dict[Feature, float] = {
+    BELIEF: BELIEF_SCALE,
+    ("in list", "posterior"): 3.0,
+    ("in context", ">0.95"): 1.0,
+    ("prompted", "request", "its slot"): 1.0,
+    ("belief", "a further value of its slot", "nbest"): -2.0,
+    ("belief", "a further value of its slot", "network"): -2.0,
+}
 _OWN_SCALE = 0.25  # The many features of one value alone take smaller steps than the shared few.
 
 
@@ -57,7 +69,7 @@ class Listener:
     def __init__(self, slot_names: Sequence[str], *, holding: bool) -> None:
         self._column = {slot: column for column, slot in enumerate(slot_names)}
         self._vocabulary = GrowingVocabulary()
-        self._belief = count_paths([BELIEF], self._vocabulary)[0][0]
+        self._prior = count_paths([*_PRIOR], self._vocabulary)
         self._holding = holding
 
     def listen(
@@ -72,7 +84,7 @@ class Listener:
             for entry, (nodes, values) in zip(
                 heard, value_features(heard, turn, self._vocabulary), strict=True
             ):
-                paths = frame_paths(frame, entry.slot, strongest=entry is heard[0])
+                paths = frame_paths(frame, entry.slot, strongest=entry.strongest)
                 of_frame = count_paths(paths, self._vocabulary)[0]
                 features.append(
                     (
@@ -87,10 +99,10 @@ class Listener:
             yield HeardTurn(features, facts, len(taken) >= len(values_of(example)))
 
     def fit(self, turns: Sequence[HeardTurn], labelled: set[str]) -> WeightTable:
-        """Without turns to learn from, the pooled belief stands as it is."""
         # Values that compete for the same words form one example, with a first row for "none".
         nothing = np.zeros(0, np.intp), np.zeros(0)
-        rows, slots, meant = [(np.array([self._belief]), np.ones(1))] * 2, [0, 0], [False] * 2
+        # Two rows before any example keep the prior's features, however rare they are.
+        rows, slots, meant = [self._prior] * 2, [0, 0], [False] * 2
         starts = []
         for turn in turns:
             values = sorted(zip(turn.facts, turn.features, strict=True), key=lambda each: each[0])
@@ -104,7 +116,7 @@ class Listener:
         columns, matrix = Columns.select(counted, self._vocabulary, 2)
         paths = [columns.vocabulary.path(node) for node in columns.nodes.tolist()]
         own = np.array([path[0] == VALUE_WORDS for path in paths])
-        prior = BELIEF_SCALE * np.array([path == BELIEF for path in paths])
+        prior = np.array([_PRIOR.get(path, 0.0) for path in paths])
         scales = np.where(own, _OWN_SCALE, 1)
 
         # A feature has a weight for each slot and, unless it is one value's, one that all share.
