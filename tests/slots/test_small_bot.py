@@ -103,12 +103,16 @@ def test_a_possessive_is_no_part_of_a_listed_name(bank):
         "block my navy blue card",
         "block my green card",
         "send $5 to Ana on February 30th",
-        "pay Sarah, not Mike",
         "don't send $5 to Tom",
     ],
 )
 def test_a_reading_that_would_leave_something_out_is_not_accepted(bank, text):
     assert not bank.classify(text).accepted
+
+
+def test_a_value_that_is_ruled_out_is_denied(bank):
+    semantics = bank.classify("pay Sarah, not Mike").parses[0].semantics
+    assert semantics == "deny(payee=mike)|pay(payee=sarah)"
 
 
 def test_forms_of_one_amount_pool_and_other_amounts_stay_rivals(bank):

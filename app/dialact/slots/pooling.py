@@ -65,7 +65,8 @@ class Pool:
         for entry in heard.values():
             if entry.read:
                 entry.belief = min(sum(entry.meant.values()) * entry.in_list / entry.read, 1.0)
-            if entry.belief >= _LEAST_OPEN_BELIEF or entry.listed:
+            is_possible = entry.listed and entry.claim.role in bias.possible.roles
+            if entry.belief >= _LEAST_OPEN_BELIEF or is_possible:
                 kept.append(entry)
         kept.sort(key=lambda entry: -(entry.belief + _EPSILON * (entry.in_list + entry.in_network)))
         return _grouped(kept[:_MOST_HEARD], sentences)
