@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from msgspec import Struct
@@ -27,6 +27,9 @@ from dialact.slots.usage import NO_USAGE, SlotUsage, Usage
 RANGE = " range"  # ends the key of a type's ranges in `Mention.typed`
 _NO_CONTEXT = Context()
 _COUNTED_TYPES = ("number", "money", "digits")  # a fragment of one of these is another quantity
+
+# Training's folds, and a model and its replacement, share one compiled grammar.
+_finder_of = lru_cache(maxsize=8)(TypedFinder)
 
 
 class Mention(Struct, gc=False):
@@ -102,7 +105,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
 
     @cached_property
     def typed(self) -> TypedFinder:
-        return TypedFinder(self.types, self.locale)
+        return _finder_of(self.types, self.locale)
 
     @cached_property
     def _patterns(self) -> dict[str, PatternFinder]:

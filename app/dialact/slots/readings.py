@@ -18,6 +18,7 @@ LEAST_PARSE = 0.01
 _WORTH_GIVING = 0.28  # an item less likely than this lowers the expected F1 and exactness
 _WORTH_OF_EXACT = 0.3  # of getting the whole reading right, against one item
 _CLEAR = 0.1  # a listed or typed value that is this likely cannot be passed over in silence
+_LIKELY_UNFIT = 0.3  # nor can words that no list has: "navy blue", where only blue is listed
 _CLEAR_BELIEF = 0.9  # nor can a pooled one that the hypotheses make this likely
 _Share = Annotated[float, Meta(ge=0, le=1)]
 _Spelled = tuple[str, str, str, str, Item]  # an item after its `sort_key` and its spelling
@@ -215,6 +216,8 @@ def _passes_over(
 ) -> bool:
     """Whether a value that the turn clearly holds is neither given nor a rival of one."""
     for claim, (*_, item) in zip(claims, reading.values, strict=False):
+        if claim.value is None and not claim.pooled and probs[item] >= _LIKELY_UNFIT:
+            return True
         if not claim.proposed or item in given:
             continue
         if pooled := claim.pooled:
