@@ -30,11 +30,8 @@ def _sort(vectors: NDArray[np.float32], count: int) -> NDArray[np.intp]:
 def word_classes(teacher: Teacher) -> WordClasses:
     words, vectors = teacher.word_vectors()
     words, vectors = words[:_MOST_WORDS], vectors[:_MOST_WORDS]
-    name = f"\0word classes {_GRAINS} {_DIMENSIONS} {_ROUNDS} {crc32(vectors.tobytes())}"
-    stored = teacher.cache.get([name]).get(name)
-    if stored is None:
-        stored = _clusters(vectors).astype(np.uint16).tobytes()
-        teacher.cache.put({name: stored})
+    name = f"word classes {_GRAINS} {_DIMENSIONS} {_ROUNDS} {crc32(vectors.tobytes())}"
+    stored = teacher.cache.remembered(name, lambda: _clusters(vectors).astype(np.uint16).tobytes())
     return WordClasses(tuple(words), np.frombuffer(stored, np.uint16).reshape(len(words), -1))
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 
 from platformdirs import user_cache_path
@@ -43,6 +43,13 @@ class Cache:
                 "DELETE FROM entries WHERE rowid <= (SELECT max(rowid) FROM entries) - ?",
                 [_MOST_ENTRIES],
             )
+
+    def remembered(self, name: str, work: Callable[[], bytes]) -> bytes:
+        """What `work` gives, which it is asked only if the cache lacks it."""
+        name = f"\0{name}"  # so that no sentence has the same name
+        if (value := self.get([name]).get(name)) is None:
+            self.put({name: (value := work())})
+        return value
 
     def _key(self, name: str) -> bytes:
         return hashlib.blake2b(f"{self._owner}\n{name}".encode(), digest_size=16).digest()

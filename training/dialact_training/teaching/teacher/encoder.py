@@ -14,8 +14,6 @@ from dialact_training.teaching.teacher.shipped import WordTables, load_tables
 from dialact_training.teaching.teacher.vocabulary import likeliest_words, whole_words
 from dialact_training.teaching.teacher.word_table import Vectors, WordTable, unit_rows
 
-__all__ = ["Teacher", "Vectors", "unit_rows"]
-
 _LONGEST = 128  # tokens; the rest of a sentence is not read
 _PIECE = 64  # sentences that a thread takes at a time
 _DEFAULT_DIGEST = (
@@ -90,7 +88,10 @@ class Teacher:
     def tables(self) -> WordTables:
         if self.digest == _DEFAULT_DIGEST:
             return load_tables()
-        words = likeliest_words(whole_words(self.tokenizer), self._sample)
+        listed = self.cache.remembered(
+            "words", lambda: " ".join(whole_words(self.tokenizer)).encode()
+        )
+        words = likeliest_words(listed.decode().split(), self._sample)
         table = WordTable.of(words, self.encode(words, "The teacher reads its words"))
         return WordTables(table, table)
 

@@ -10,9 +10,9 @@ import numpy as np
 from dialact.input.tokens import Words
 from dialact_training.data.dataset import Dataset, Indices
 from dialact_training.teaching.act_names import act_names
+from dialact_training.teaching.teacher.augmentation import MadeUp, Variations
 from dialact_training.teaching.teacher.encoder import Teacher
 from dialact_training.teaching.teacher.head import Head, fit_head, nearest_others, surest_guesses
-from dialact_training.teaching.teacher.variations import MadeUp, Variations
 from dialact_training.teaching.teacher.word_table import Vectors, unit_rows
 
 # The teacher reads a few thousand tokens a second on a core, which is most of the training time.

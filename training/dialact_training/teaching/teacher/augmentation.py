@@ -33,7 +33,7 @@ class MadeUp(NamedTuple):
     sources: tuple[int, ...] = ()  # the sentences that it is made of
 
 
-def random_word(words: Sequence[str], random: Random, among: int) -> str:
+def _random_word(words: Sequence[str], random: Random, among: int) -> str:
     """One of the first `among`, about as often as Zipf's law has it."""
     among = min(among, len(words) - 1)
     return words[min(int(_COMMONEST * (among / _COMMONEST) ** random.random()), among)]
@@ -123,7 +123,7 @@ class Variations:
             if random.random() > 0.06:
                 words.append(self._vary(word, row, 0.06 if word in self.plain else 0.28))
             if random.random() < 0.03:
-                words.append(random_word(self._words, random, 3000))
+                words.append(_random_word(self._words, random, 3000))
         return MadeUp(tuple(words), (row, other))
 
     def _reframed(self, row: int) -> MadeUp:
