@@ -11,7 +11,7 @@ from dialact.features import FeatureSettings, length_factor
 from dialact.input.intake import turn_of
 from dialact.input.request import Request, convert
 from dialact.scorers.linear import LinearScorer
-from dialact.scorers.vectors import WordVectors
+from dialact.scorers.vectors import Prototypes, WordVectors
 from dialact.scorers.weights import WeightTable
 from dialact_training.fitting.matrix import apply_matrix, fit_matrix
 
@@ -58,6 +58,21 @@ def test_word_vectors_that_do_not_fit_are_refused():
         WordVectors(["one", "two"], np.zeros((1, 2), np.int8), np.zeros((2, 3)))
     with pytest.raises(ValueError, match="basis"):
         WordVectors(["one"], np.zeros((1, 2), np.int8), np.full((2, 3), np.nan))
+
+
+def test_out_of_scope_follows_the_cosine_to_the_nearest_prototype():
+    # In full, "card" is (3, 0, 4) and "lost" is (0, 2, 0). An unknown word adds a length of 2.
+    prototypes = Prototypes(np.eye(2), np.array([4, 0], np.uint8), 2.0, boundary=0.5, slope=10.0)
+    codes = np.array([[3, 0], [0, 2]], np.int8)
+    vectors = WordVectors(["card", "lost"], codes, np.zeros((2, 2)), prototypes)
+    columns, _ = fit_matrix([turn({"text": "card"})], FEATURES)
+    table = columns.table(np.ones((2, len(columns.nodes))), np.zeros(2))
+    scorer = LinearScorer(("a", "b"), FEATURES, table, vectors=vectors)
+    for text, cosine in {"card 12": 3 / 5, "lost": 1, "lost card zzz": 3 / 33**0.5, "": 0}.items():
+        odds = scorer.score(turn({"text": text})).out_of_scope
+        assert odds == pytest.approx(10 * (0.5 - cosine), abs=1e-4)
+    with pytest.raises(ValueError, match="remainders"):
+        WordVectors(["card"], codes[:1], np.zeros((2, 2)), prototypes)
 
 
 def test_a_large_sparse_table_sums_right_in_memory_that_follows_its_weights():

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from dialact.acts import INFORM, NULL
-from dialact.slots.kinds import SlotKind
 from dialact_training.data.dataset import Dataset
 from dialact_training.evaluation.held_out import HeldOut
 
@@ -17,8 +16,11 @@ _OVERLAP, _LEAST_MISTAKES = 0.1, 3  # two acts' mistakes, as a share of their tu
 _FLUENT = 0.7  # the share of the examples' words that a teacher of their language has
 
 
-def next_steps(data: Dataset, held_out: HeldOut, slots: Mapping[str, SlotKind]) -> list[str]:
-    """At most three sentences. Faults in the data come first, and general advice last."""
+def next_steps(data: Dataset, held_out: HeldOut, slots: Mapping[str, str]) -> list[str]:
+    """At most three sentences. Faults in the data come first, and general advice last.
+
+    `slots` has the kind of each slot of the model.
+    """
     sizes = Counter(example.act for example in data.train if example.act != NULL)
     is_small = sizes.total() < _ENOUGH * len(sizes)
     steps = chain(
@@ -73,7 +75,7 @@ def _about_overlap(data: Dataset, held_out: HeldOut) -> Iterator[str]:
             return
 
 
-def _about_slots(data: Dataset, slots: Mapping[str, SlotKind]) -> Iterator[str]:
+def _about_slots(data: Dataset, slots: Mapping[str, str]) -> Iterator[str]:
     values: defaultdict[str | None, set[str]] = defaultdict(set)
     for example in data.train:
         for item in example.items or ():

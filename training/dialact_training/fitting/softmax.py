@@ -14,7 +14,7 @@ from dialact_training.solver.compiled import compiled
 
 # Most weights' gradients are below this in most steps, and skipping them saves most of the time.
 _NEGLIGIBLE = 2e-3
-_BIAS_RATE = np.float32(0.3)
+_BIAS_RATE = 0.3
 
 
 class Problem(NamedTuple):
@@ -95,7 +95,7 @@ def _pass(
             for each in range(classes):
                 error = scores[row - first, each]
                 if abs(error) > _NEGLIGIBLE / classes:
-                    step(bias, 0, each, error, _BIAS_RATE, np.float32(0))
+                    step(bias, 0, each, error, _BIAS_RATE, 0.0)
                     for entry in range(parts.starts[each], parts.starts[each + 1]):
                         sums[parts.columns[entry]] += error
             count = 0

@@ -105,7 +105,7 @@ def weigh(
     rows = fair[judges(real[fair], len(data.acts))]
     blend = _fit_blend(Judged(own[rows], taught[rows], data.labels(data.held_out)[rows]), seen)
     blend = blend._replace(offsets=_null_offsets(data))
-    topical = fair[[data.held_out[row].act != NULL for row in fair]]
+    topical = fair[[data.held_out[row].act != NULL for row in fair.tolist()]]
     scope = _fit_scope(nearness[topical[judges(real[topical], 1)]])
     for scores, more in zip(own, taught, strict=True):
         mixed = blend.own * scores.astype(float) + (blend.taught * more if more.size else 0)

@@ -24,7 +24,7 @@ from dialact_training.teaching.teacher.word_table import (
 )
 
 _MOST_OWN_WORDS = 5_000
-_RECURRING = 3  # unlabelled turns. A rarer word may be private, and stays out of the model.
+_RECURRING = 3  # unlabelled or made-up turns. A rarer word may be private, or gibberish.
 _PLAIN_LENGTH = 0.3  # of the random vector of a word that carries no topic
 _UNKNOWN_LENGTH = 1.0  # that a word without a vector adds to a turn's, at right angles to all acts
 _MOST_RANK = 128
@@ -38,7 +38,8 @@ def word_table(data: Dataset) -> WordTable:
     """
     own = [e for e in data.train if not e.made_up] or data.train
     uses = Counter(word for example in own for word in example.turn.words if word.isalpha())
-    heard = Counter(word for turn in data.unlabelled for word in set(turn.words) if word.isalpha())
+    others = [*data.unlabelled, *(example.turn for example in data.train if example.made_up)]
+    heard = Counter(w for turn in others for w in dict.fromkeys(turn.words) if w.isalpha())
     uses.update({word: count for word, count in heard.items() if count >= _RECURRING})
     words = [word for word, _ in uses.most_common(_MOST_OWN_WORDS)]
     if teacher := data.teacher:
@@ -101,7 +102,7 @@ class Meaning(NamedTuple):
     def directions(self) -> Vectors:
         """(size, rank) orthonormal columns, which span the weights and centres or most of them."""
         both = np.c_[unit_rows(self.weights.T).T, self.centres]
-        return principal_axes(both.T, min(max(np.count_nonzero(both.any(axis=0)), 1), _MOST_RANK))
+        return principal_axes(both.T, int(np.clip(both.any(axis=0).sum(), 1, _MOST_RANK)))
 
 
 def centres_of(sums: Vectors, labels: Indices, acts: Sequence[str]) -> Vectors:

@@ -100,4 +100,4 @@ class Student(Task[None, Distilled]):
         if model.sparse:
             scores += model.sparse.scores(self.turns.features[rows])
             scores += self.turns.words.sums(rows, self.table) @ model.meaning.weights
-        return np.c_[scores, self.turns.words.nearness(rows, self.table, model.meaning)]
+        return np.column_stack([scores, self.turns.words.nearness(rows, self.table, model.meaning)])

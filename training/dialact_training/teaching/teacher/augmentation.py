@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 from dialact.features.word_parts import find_stem
 from dialact.input.tokens import Words
 from dialact_training.teaching.frames import BLANK, frames, plain_words
-from dialact_training.teaching.teacher.encoder import Teacher, Vectors, unit_rows
+from dialact_training.teaching.teacher.encoder import Teacher
+from dialact_training.teaching.teacher.word_table import Vectors, unit_rows
 
 _LONGEST = 22  # words
 _SIBLINGS = 5  # the acts nearest to an act, with which it is most easily confused

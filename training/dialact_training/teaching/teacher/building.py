@@ -15,6 +15,7 @@ from random import Random
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import cg
 from scipy.special import softmax
@@ -127,7 +128,7 @@ def _read_bot(folder: Path) -> _Bot:
     return _Bot([words_of(text) for text, _ in said], labels, typed)
 
 
-def prototype_gradient(sums: Vectors, labels: Indices, is_example: Indices) -> Vectors:
+def prototype_gradient(sums: Vectors, labels: Indices, is_example: NDArray[np.bool_]) -> Vectors:
     """The gradient, by each sentence's sum, of the log loss of the nearest-prototype rule.
 
     The examples make the prototypes, and the other sentences are classified (Snell et al. 2017).
@@ -154,7 +155,7 @@ def fine_tune(table: WordTable, folders: Sequence[Path]) -> WordTable:
     """Move the words that the bots in `folders` have, so that a few examples classify the rest."""
     bots = [_read_bot(folder) for folder in folders]
     counted = [table.counts(bot.sentences) for bot in bots]
-    uses = sum(counts.sum(axis=0) for counts in counted)
+    uses = np.sum([counts.sum(axis=0) for counts in counted], axis=0)
     said = np.flatnonzero(uses)
     counted, vectors = [counts[:, said] for counts in counted], table.vectors[said]
     rates, random = _RATE / (3 + np.sqrt(uses[said]))[:, None], np.random.default_rng(0)

@@ -81,4 +81,4 @@ def _download(name: str, revision: str | None) -> Path:
         # The tokenizer comes last, so a download that was cut short is taken up again.
         for file in reversed(_needed([each.rfilename for each in listed])):
             tokenizer = hub.hf_hub_download(name, file, revision=revision)
-    return Path(tokenizer).parent
+    return Path(str(tokenizer)).parent

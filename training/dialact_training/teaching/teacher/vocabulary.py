@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from dialact.input.tokens import words_of
 
 if TYPE_CHECKING:
-    from tokenizers import Tokenizer
+    from tokenizers import CompiledTokenizer
 
 _MOST_WORDS = 24_000
 _WORD_STARTS = "\u2581\u0120"  # how SentencePiece and byte-level vocabularies mark a word's start
 
 
-def whole_words(tokenizer: "Tokenizer") -> list[str]:
+def whole_words(tokenizer: "CompiledTokenizer") -> list[str]:
     """The words that are one token in the middle of a sentence, the commonest first."""
     before = tokenizer.encode("a", add_special_tokens=False).ids
     words: dict[str, None] = {}
