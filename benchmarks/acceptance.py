@@ -28,7 +28,7 @@ from dialact.artifact import pack, unpack
 from dialact.input.intake import turn_of
 from dialact.input.request import Request, convert
 from dialact_training.acceptance.prior import JudgedBot, JudgedTurn, fit_prior, save_priors
-from dialact_training.acceptance.thresholds import DEFAULT_THRESHOLD
+from dialact_training.acceptance.thresholds import usual_threshold
 from dialact_training.assembly import read_data
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.data.phone_lines import CallerTurn, read_caller_turns
@@ -233,7 +233,8 @@ def served_bots(keep):
 def figures(bot, prior):
     model = CertaintyModel(tuple(prior.terms_for(bot.judged.profile)))
     certainty = np.array([np.prod(model.probabilities(t.features)) for t in bot.judged.turns])
-    right, accepted = np.array([t.right for t in bot.judged.turns]), certainty >= DEFAULT_THRESHOLD
+    right = np.array([turn.right for turn in bot.judged.turns])
+    accepted = certainty >= usual_threshold(reads_values=bool(bot.judged.profile["reads_values"]))
     return (
         bot.right / bot.in_scope,
         (right & accepted).sum() / bot.in_scope,

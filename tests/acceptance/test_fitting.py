@@ -13,7 +13,7 @@ from dialact_training.acceptance.adaptation import Measured, adapted, evidence_o
 from dialact_training.acceptance.coverage import WordSimilarity, coverage_table
 from dialact_training.acceptance.prior import JudgedBot, JudgedTurn, fit_prior, load_priors
 from dialact_training.acceptance.regression import fit_logistic
-from dialact_training.acceptance.thresholds import DEFAULT_THRESHOLD, REFUSE_RIGHT, least_certainty
+from dialact_training.acceptance.thresholds import REFUSE_RIGHT, least_certainty
 from dialact_training.data.dataset import Example
 from dialact_training.evaluation.held_out import HeldOutTurn
 
@@ -36,9 +36,9 @@ def test_coverage_is_each_words_best_similarity_less_its_mean_over_the_acts():
     vectors = np.array([[1, 0, 0, 0], [0, 1, 0, 0], [0, 0.8, 0, 0.6], [0, 0, 1, 0], [0, 0, 0, 1]])
     similarity = WordSimilarity(words, vectors.astype(np.float32), np.array([0.2, 1, 1, 1, 1]))
     table = coverage_table([example("the cheque", "a"), example("the visit", "b")], similarity)
-    assert table.coverage(["the", "invoice"], "a") == pytest.approx((0.8 - 0.4) / np.sqrt(1.2))
-    assert table.coverage(["cheques", "zzz"], "a") == pytest.approx((1 - 0.5) / np.sqrt(2))
-    assert table.coverage(["the", "invoice"], "b") == table.coverage(["penguin"], "a") == 0
+    assert table.measure(["the", "invoice"], "a") == pytest.approx((0.4 / np.sqrt(1.2), 1.2, 0.2))
+    assert table.measure(["cheques", "zzz"], "a") == pytest.approx((0.5 / np.sqrt(2), 2, 1))
+    assert table.measure(["the", "invoice"], "b")[0] == table.measure(["penguin"], "a")[0] == 0
 
 
 def test_the_prior_learns_a_sign_and_a_bots_profile():
@@ -83,16 +83,16 @@ def test_held_out_turns_move_the_prior_as_far_as_they_are_evidence(
 def test_refuse_right_moves_the_threshold_either_way_from_the_default():
     of_right = np.linspace(0.5, 1, 1001)
     found = [
-        least_certainty(of_right, share, logged=0) for share in (0, 0.005, REFUSE_RIGHT, 0.115)
+        least_certainty(0.7, of_right, share, logged=0) for share in (0, 0.005, REFUSE_RIGHT, 0.115)
     ]
-    assert found[0] == 0 < found[1] < found[2] == DEFAULT_THRESHOLD
+    assert found[0] == 0 < found[1] < found[2] == 0.7
     more_refused = np.mean(of_right < found[3]) - np.mean(of_right < found[2])
     assert more_refused == pytest.approx(0.1, abs=0.005)
 
 
 def test_a_log_of_real_calls_has_only_refuse_right_refused():
     of_right = np.linspace(0.5, 1, 1001)
-    accept = least_certainty(of_right, REFUSE_RIGHT, logged=1)
+    accept = least_certainty(0.7, of_right, REFUSE_RIGHT, logged=1)
     assert np.mean(of_right < accept) == pytest.approx(REFUSE_RIGHT, abs=0.003)
 
 

@@ -55,12 +55,17 @@ class CoverageTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
 
         return Memo(row, most=_MOST_REMEMBERED)
 
-    def coverage(self, words: Iterable[str], act: str) -> float:
-        """Dividing by the root of the weight lets more words for the act count for more."""
-        rows, for_act, total = self._rows, 0.0, 0.0
+    def measure(self, words: Iterable[str], act: str) -> tuple[float, float, float]:
+        """The words' coverage, their total weight, and that of the weightiest that is uncovered.
+
+        Coverage is divided by the root of the weight, so that more words for the act count more.
+        """
+        rows, for_act, total, uncovered = self._rows, 0.0, 0.0, 0.0
         for word in words:
             weight, affinities = rows[word]
             total += weight
             if act in affinities:
                 for_act += affinities[act]
-        return for_act / sqrt(total) if total else 0.0
+            elif weight > uncovered:
+                uncovered = weight
+        return for_act / sqrt(total) if total else 0.0, total, uncovered

@@ -41,8 +41,7 @@ class FeatureExtractor:
             "act_odds": act_odds,
             "reading_odds": log_odds(scores.parses[0].prob or 0.0) if scores.parses else act_odds,
             "values_prob": scores.values_prob,
-            "values": values,
-            "length": log1p(len(words)),
+            "values": log1p(values),
             "known": 1 - unknown / len(words) if words else 0.0,
             **scores.signs,
         }
@@ -52,7 +51,8 @@ class FeatureExtractor:
         # An answer or an everyday reply has signs, and no words that the act model judged.
         is_request = not scores.signs or scores.asked or scores.out_of_scope is not None
         if model.coverage and is_request:
-            features["coverage"] = model.coverage.coverage(words, act)
+            features["coverage"], weight, features["uncovered"] = model.coverage.measure(words, act)
+            features["length"], features["content"] = log1p(len(words)), log1p(weight)
         if turn.context.system_act:
             features["prompted"] = 1.0
             if model.least_support and not (values or scores.signs or self._supports(turn, scores)):

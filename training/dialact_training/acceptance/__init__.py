@@ -19,7 +19,7 @@ from dialact_training.acceptance.adaptation import adapted, evidence_of, measure
 from dialact_training.acceptance.coverage import coverage_table, word_similarity
 from dialact_training.acceptance.fallback import fit_fallback
 from dialact_training.acceptance.prior import load_priors, profile_of
-from dialact_training.acceptance.thresholds import REFUSE_RIGHT, least_certainty
+from dialact_training.acceptance.thresholds import REFUSE_RIGHT, least_certainty, usual_threshold
 from dialact_training.data.dataset import Dataset
 from dialact_training.evaluation.held_out import HeldOutTurn
 from dialact_training.recipe import Recipe
@@ -58,13 +58,17 @@ def fit_acceptance(
         out_of_scope_spread=round(max(float(np.std(odds or [0])), _LEAST_SPREAD), 3),
     )
     measured = measure_held_out(judged, data, model, scorer, similarity, known_words)
-    kind, profile = "teacher" if similarity.vectors.size else "plain", profile_of(measured)
+    kind, profile = (
+        "teacher" if similarity.vectors.size else "plain",
+        profile_of(measured, len(scorer.acts)),
+    )
     terms = load_priors()[kind].terms_for(profile)
     model = replace(model, terms=adapted(terms, measured, evidence))
 
     right = [np.prod(model.probabilities(each.features)) for each in measured if each.turn.right]
     refuse_right = REFUSE_RIGHT if recipe.refuse_right is None else recipe.refuse_right
-    accept = least_certainty(np.array(right), refuse_right, logged=evidence.in_scope)
+    usual = usual_threshold(reads_values=bool(scorer.slot_kinds()))
+    accept = least_certainty(usual, np.array(right), refuse_right, logged=evidence.in_scope)
     limits = Thresholds(accept, recipe.thresholds)
     if rules:
         limits = fit_fallback(limits, scorer.acts, turns, rules)

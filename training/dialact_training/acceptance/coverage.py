@@ -18,8 +18,7 @@ _WORDS_PER_ACT = 300  # the commonest of its examples
 _LEAST_AFFINITY = 0.15
 _MOST_ACTS = 16  # for one word
 _FLUENT = 0.7  # the share of the examples' words that a teacher of their language has
-# The word of this rank weighs half: among the teacher's words, and among the examples' own.
-_HALF_WEIGHT_TEACHER, _HALF_WEIGHT_OWN = 300, 10
+_HALF_WEIGHT = 10  # Without a teacher, the examples' word of this rank weighs half.
 _PIECE = 2_000  # words at a time
 
 
@@ -28,7 +27,7 @@ class WordSimilarity(NamedTuple):
 
     words: list[str]
     vectors: Vectors  # (words, size) unit rows, or empty
-    weights: Vectors
+    weights: Vectors  # from 0 to 1: how much each word says
 
     def restricted(self, said: Iterable[str]) -> list[int]:
         """The positions of the words that stand for any of `said`."""
@@ -40,24 +39,17 @@ def word_similarity(data: Dataset, *, use_teacher: bool) -> WordSimilarity:
     """By the teacher's word vectors, if there is one that knows the examples' language."""
     said = Counter(word for e in data.train if e.act != NULL for word in e.turn.words)
     said.update(word for name in act_names(data.acts).values() for word in name)
-    words, vectors = data.teacher.word_vectors() if data.teacher and use_teacher else ([], None)
-    numbers = {word: number for number, word in enumerate(words)}
-    spelled = [word for word in said.elements() if word.isalpha()]
-    if vectors is None or sum(word in numbers for word in spelled) < _FLUENT * len(spelled):
-        words = [word for word, _ in said.most_common(_WORDS_PER_ACT * len(data.acts))]
-        return WordSimilarity(
-            words, np.zeros((0, 0), np.float32), _weights(words, _HALF_WEIGHT_OWN)
-        )
-    lacking = (word for word, _ in said.most_common() if find_stem(word, numbers) is None)
-    words = [*words, *list(lacking)[: _WORDS_PER_ACT * len(data.acts)]]
-    padded = np.zeros((len(words), vectors.shape[1]), np.float32)
-    padded[: len(vectors)] = unit_rows(vectors - vectors.mean(axis=0))
-    return WordSimilarity(words, padded, _weights(words, _HALF_WEIGHT_TEACHER))
-
-
-def _weights(words: Sequence[str], half: int) -> Vectors:
-    ranks = np.arange(1, len(words) + 1, dtype=np.float32)
-    return ranks / (ranks + half)
+    most, spelled = _WORDS_PER_ACT * len(data.acts), [w for w in said.elements() if w.isalpha()]
+    table = data.teacher.tables.general if data.teacher and use_teacher else None
+    if table is None or sum(word in table.numbers for word in spelled) < _FLUENT * len(spelled):
+        words = [word for word, _ in said.most_common(most)]
+        ranks = np.arange(1, len(words) + 1, dtype=np.float32)
+        return WordSimilarity(words, np.zeros((0, 0), np.float32), ranks / (ranks + _HALF_WEIGHT))
+    lacking = [word for word, _ in said.most_common() if table.row_of[word] is None][:most]
+    vectors = np.pad(unit_rows(table.vectors), ((0, len(lacking)), (0, 0)))
+    lengths = np.minimum(np.linalg.norm(table.vectors, axis=1), 1)
+    weights = np.pad(lengths, (0, len(lacking)), constant_values=1)
+    return WordSimilarity([*table.words, *lacking], vectors, weights)
 
 
 def coverage_table(

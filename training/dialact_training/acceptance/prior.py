@@ -29,13 +29,14 @@ _PRECISION = 0.002  # for each turn, on a feature of unit variance
 _LEAST_PRECISION = 0.5  # keeps the weight of a rare sign within bounds
 
 
-def profile_of(measured: Sequence[Measured]) -> Profile:
+def profile_of(measured: Sequence[Measured], acts: int) -> Profile:
     """What is usual for a bot's own held-out turns, against which a new turn's features count."""
     if not measured:
         return {}
     profile = {
         "usual_accuracy": np.mean([each.turn.act_right for each in measured]),
         "usual_act_odds": np.median([each.features["act_odds"] for each in measured]),
+        "chance": 1 / acts,  # of guessing the act
         "reads_values": any(each.turn.scores.parses for each in measured),
     }
     return {name: round(float(value), 3) for name, value in profile.items()}

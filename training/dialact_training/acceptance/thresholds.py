@@ -10,21 +10,23 @@ from dialact.scorers.base import Floats
 from dialact_training.data.dataset import Dataset
 from dialact_training.recipe import Recipe
 
-# Acting on a wrong reading is taken to cost more than twice as much as asking again.
-DEFAULT_THRESHOLD = 0.7
 REFUSE_RIGHT = 0.015  # the recipe's default
 # Real calls over a bad line are often in doubt, and asking again seldom helps. So where the data
 # is a log of calls, the threshold falls until it refuses only REFUSE_RIGHT of the right readings.
 _LOWEST_DEFAULT = 0.42
 
 
-def least_certainty(of_right: Floats, refuse_right: float, logged: float) -> float:
+def usual_threshold(*, reads_values: bool) -> float:
+    """A bot with slots pays, books or cancels, which is costlier to get wrong than routing is."""
+    return 0.75 if reads_values else 0.62
+
+
+def least_certainty(default: float, of_right: Floats, refuse_right: float, logged: float) -> float:
     """`of_right` are the certainties of the held-out readings that were right.
 
     `logged` is from 0 to 1: how far those are real calls. A smaller `refuse_right` than the default
     lowers the threshold in proportion. A larger one raises it until that many more are refused.
     """
-    default = DEFAULT_THRESHOLD
     if of_right.size:
         bearable = np.clip(np.quantile(of_right, REFUSE_RIGHT), _LOWEST_DEFAULT, default)
         default -= logged * (default - float(bearable))
