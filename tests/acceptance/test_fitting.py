@@ -12,7 +12,7 @@ from dialact.scorers import Scores
 from dialact_training.acceptance.adaptation import Measured, adapted, evidence_of
 from dialact_training.acceptance.coverage import WordSimilarity, coverage_table
 from dialact_training.acceptance.prior import JudgedBot, JudgedTurn, fit_prior, load_priors
-from dialact_training.acceptance.regression import fit_logistic
+from dialact_training.acceptance.regression import design_matrix, fit_logistic
 from dialact_training.acceptance.thresholds import REFUSE_RIGHT, least_certainty
 from dialact_training.data.dataset import Example
 from dialact_training.evaluation.held_out import HeldOutTurn
@@ -29,6 +29,15 @@ def test_the_regression_agrees_with_scikit_learn():
     peer = LogisticRegression(C=0.5, fit_intercept=False, tol=1e-10).fit(inputs, labels, counts)
     found = fit_logistic(inputs, labels.astype(float), counts, np.zeros(4), np.full(4, 2.0))
     assert found == pytest.approx(peer.coef_[0], abs=1e-4)
+
+
+def test_serving_adds_up_the_terms_that_training_fits():
+    chance = np.random.default_rng(0)
+    named = [("a", None), ("a", None), ("a", 0.3), ("b", None), ("b", 0.5), ("c", None)]
+    terms = tuple(Term(name, *chance.normal(size=2), below) for name, below in named)
+    rows = [{name: chance.normal() for name in "abd" if chance.random() < 0.7} for _ in range(50)]
+    wanted = expit(design_matrix(terms, rows) @ [(term.in_scope, term.right) for term in terms])
+    assert np.array(list(map(CertaintyModel(terms).probabilities, rows))) == pytest.approx(wanted)
 
 
 def test_coverage_is_each_words_best_similarity_less_its_mean_over_the_acts():

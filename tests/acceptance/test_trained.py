@@ -94,6 +94,15 @@ def test_a_training_sentence_keeps_its_values_and_may_still_be_misheard(clinic):
     assert clinic.classify("book me in for Tuesday", confidence=0.05).verdict == "misheard"
 
 
+def test_a_training_sentence_is_no_surer_than_the_recogniser_is_of_it(clinic):
+    def with_rival(text):
+        best = {"text": "cancel my appointment", "prob": 0.55}
+        return clinic.classify(nbest=[best, {"text": text, "prob": 0.45}])
+
+    assert not with_rival("book my appointment").accepted
+    assert with_rival("cancel an appointment").accepted
+
+
 def test_only_the_users_own_undisputed_sentences_are_stored_and_only_as_hashes(trained, clinic):
     assert clinic.classify("zebra quilt").certainty != 0.99
     assert clinic.classify("scrap that visit").certainty != 0.99

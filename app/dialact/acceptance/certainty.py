@@ -5,6 +5,7 @@ that the turn is in scope, and the probability that the whole reading is right i
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from math import exp
 from typing import Annotated
 
@@ -32,7 +33,7 @@ class Term(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
         return value if self.below is None else float(value < self.below)
 
 
-class CertaintyModel(Struct, frozen=True, forbid_unknown_fields=True):
+class CertaintyModel(Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     """By default every turn is in scope, and its certainty is the probability of its reading."""
 
     terms: tuple[Term, ...] = (Term("bias", in_scope=DECISIVE), Term("reading_odds", right=1.0))
@@ -44,13 +45,32 @@ class CertaintyModel(Struct, frozen=True, forbid_unknown_fields=True):
     # 0 leaves it unmeasured. Training sets that, since coverage tells as much at far less cost.
     least_support: Share = 0.0
 
+    @cached_property
+    def _by_feature(self) -> dict[str, tuple[float, float]]:
+        """A turn has far fewer features than the model has terms, so it looks up its own."""
+        weights: dict[str, tuple[float, float]] = {}
+        for term in self.terms:
+            if term.below is None:
+                in_scope, right = weights.get(term.feature, (0.0, 0.0))
+                weights[term.feature] = in_scope + term.in_scope, right + term.right
+        return weights
+
+    @cached_property
+    def _steps(self) -> list[Term]:
+        return [term for term in self.terms if term.below is not None]
+
     def probabilities(self, features: Mapping[str, float]) -> tuple[float, float]:
         """That the turn is in scope, and that the reading is right if it is."""
-        in_scope = right = 0.0
-        for term in self.terms:
-            value = term.value(features)
-            in_scope += term.in_scope * value
-            right += term.right * value
+        by_feature, in_scope, right = self._by_feature, 0.0, 0.0
+        for name, value in features.items():
+            if name in by_feature:
+                of_scope, of_right = by_feature[name]
+                in_scope += of_scope * value
+                right += of_right * value
+        for term in self._steps:
+            if term.value(features):
+                in_scope += term.in_scope
+                right += term.right
         return _sigmoid(in_scope), _sigmoid(right)
 
 

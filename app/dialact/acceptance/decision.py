@@ -11,7 +11,7 @@ from dialact.acceptance.certainty import CertaintyModel
 from dialact.acceptance.fallback import ask_rules, takes_over
 from dialact.acceptance.features import FeatureExtractor, Features
 from dialact.acceptance.recogniser import doubted, heard_share, kept_shares
-from dialact.acceptance.sentences import LABEL_CERTAINTY, TrainingSentences, relabelled
+from dialact.acceptance.sentences import LABEL_CERTAINTY, Label, TrainingSentences, relabelled
 from dialact.acceptance.thresholds import FULL_PARSE_CERTAINTY, Thresholds
 from dialact.acts import NULL, Reading, spell
 from dialact.input.turn import Turn
@@ -62,7 +62,7 @@ class Judge:
         if scores is None:
             answer = self._grammar_answer(turn)
         elif self.sentences and (label := self.sentences.label_of(turn)):
-            answer = self._model_answer(turn, relabelled(scores, self.acts, label), labelled=True)
+            answer = self._labelled_answer(turn, scores, label)
         elif self.rules and turn.words and scores.refusal not in ("negated", "unfinished"):
             answer = self._either_answer(self.rules, turn, scores)
         else:
@@ -74,6 +74,15 @@ class Judge:
             return self._rules_answer(turn, match, measured=False)
         verdict: Verdict = "not_understood" if turn.words else "silence"
         return Answer(verdict, 0.0, "rules", (NULL,), (RankedAct(NULL, None),))
+
+    def _labelled_answer(self, turn: Turn, scores: Scores, label: Label) -> Answer:
+        """A label speaks only for the best hypothesis, but the weights may find rivals to agree."""
+        answer = self._model_answer(turn, relabelled(scores, self.acts, label), labelled=True)
+        if len(turn.hypotheses) > 1:
+            weighed = self._model_answer(turn, scores)
+            if weighed.acts == answer.acts and weighed.certainty > answer.certainty:
+                return weighed
+        return answer
 
     def _either_answer(self, rules: Rules, turn: Turn, scores: Scores) -> Answer:
         informed = scores if self._extractor.knows_any(turn, scores) else None
@@ -99,7 +108,7 @@ class Judge:
             return Answer(verdict, 0.0, "model", acts, ranking, items, parses, problem)
 
         features: Features | None = None
-        in_scope, right = 1.0, LABEL_CERTAINTY
+        in_scope, right = 1.0, LABEL_CERTAINTY * turn.hypotheses[0].prob
         if not labelled:
             features = self._extractor.features(turn, scores, act, scores.acts.item(order[0]))
             in_scope, right = self.model.probabilities(features)
