@@ -37,7 +37,7 @@ from dialact_training.learners.mentions.spans import SCALES, FittedSpans, fit_sp
 from dialact_training.learners.readings import Readings
 from dialact_training.progress import progress
 from dialact_training.speech.carriers import read_carriers
-from dialact_training.teaching.answers import answer_acts
+from dialact_training.teaching.answers import answer_acts, answered_slot
 from dialact_training.teaching.mishearing import misheard
 from dialact_training.teaching.typed_values import guess_language
 from dialact_training.teaching.values import hide_values
@@ -129,7 +129,9 @@ def _plan(data: Dataset, learner: Learner) -> tuple[SlotPlan, list[Example]]:
     holding = isinstance(learner, Readings)
     plan = SlotPlan(kinds, types, language, data.ontology, holding, data.region, data.options)
     plan = plan._replace(entity_of=data.rasa.entity_of)
-    if data.speech and (acts := answer_acts(train, kinds)):
+    # Frames that list their roles learn a slot's answers from its own, if the data has any.
+    answered = {answered_slot(example) for example in train if holding}
+    if data.speech and (acts := answer_acts(train, [s for s in kinds if s not in answered])):
         carriers = read_carriers(data.speech_folder / "en-carriers.txt")
         plan = plan._replace(answer_acts=acts, carriers=carriers)
     report_collisions(plan, train)

@@ -41,7 +41,8 @@ _UNTOLD_PACE = _PACE._replace(
     rate=0.15, dropout=0.2
 )  # with no frame to go by, the words must say more
 _UPDATES = 130_000
-_EPOCHS = (4, 8)
+_LEAST_EPOCHS, _MOST_EPOCHS = 4, 12
+_MOST_CARRIED_EPOCHS = 8  # carried sentences are many and alike, so fewer passes do
 _MOST_WEIGHTS = 500_000
 _LEAST_LOG_PROB = np.log(1e-3)  # so that a few wrong labels do not set the calibration
 _LEAST_WEIGHT = 0.004
@@ -105,7 +106,7 @@ def weight_table(features: dict[Feature, int], weights: Singles) -> WeightTable:
     return columns.table(weights.T, np.zeros(weights.shape[1]), np.float16)
 
 
-def _descend(encoder: Encoder, data: Sentences, slots: Slots, pace: Pace) -> Model:
+def _descend(encoder: Encoder, data: Sentences, slots: Slots, pace: Pace, most: int) -> Model:
     known, width = encoder.span_features, len(encoder.sharing)
     priors = [(known.setdefault(f, len(known)), role, w) for f, role, w in _priors(encoder, slots)]
     of_words = Table.zeros(len(encoder.word_features), len(CHANNELS) * width)
@@ -113,7 +114,7 @@ def _descend(encoder: Encoder, data: Sentences, slots: Slots, pace: Pace) -> Mod
     for feature, role, weight in priors:  # a role's own column has the role's number
         model.of_spans.start_at(feature, role, weight, pace.span_rate, pace.l1)
     size, random = len(data.starts) - 1, np.random.default_rng(0)
-    for seed in range(int(np.clip(_UPDATES // max(size, 1), *_EPOCHS))):
+    for seed in range(int(np.clip(_UPDATES // max(size, 1), _LEAST_EPOCHS, most))):
         epoch(data, model, random.permutation(size), pace, seed)
     return model
 
@@ -172,7 +173,8 @@ def fit_spans(
     unlist_lone_values(own, [*copies, *carried], plan)
     encoder = Encoder(own, copies, carried, slots, classes)
     pace = _UNTOLD_PACE if plan.holding else _PACE
-    model = _descend(encoder, encoder.encode([*own, *copies, *carried]), slots, pace)
+    most = _MOST_CARRIED_EPOCHS if carried else _MOST_EPOCHS
+    model = _descend(encoder, encoder.encode([*own, *copies, *carried]), slots, pace, most)
     model.of_words.weights[_of_unmeant_values(encoder, own, slots)] = 0
 
     held = teachable([example for example in held_out if not example.made_up], slots, plan)
