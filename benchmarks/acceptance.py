@@ -151,6 +151,15 @@ def gibberish(name):
     return [caller_turn(" ".join(word() for _ in range(size + 1))) for size in range(GIBBERISH)]
 
 
+def line_turns(line):
+    """Its out-of-scope turns come again beside a story, or any story would pass for in scope."""
+    turns, chance = list(read_caller_turns(line / "turns.txt")), Random(line.name)
+    stories = [clause.text for turn in turns for clause in turn.clauses if clause.tag == "story"]
+    outside = [turn.text for turn in turns if turn.kind == "neartopic"]
+    told = (chance.sample([text, chance.choice(stories)], 2) for text in outside)
+    return [*turns, *(caller_turn(" ".join(parts)) for parts in told)]
+
+
 def speech_without(half, keep):
     """Models of speech that never saw this half of the lines, as the shipped ones have."""
     folder = keep / f"speech-{half}"
@@ -186,7 +195,7 @@ def train_cut(name, examples, *, taught, learner=None):
 def bots(keep):
     """(name, a function that trains it, its turns). One that is `alone` has no teacher."""
     for place, line in enumerate(LINES):
-        turns = list(read_caller_turns(line / "turns.txt"))
+        turns = line_turns(line)
         yield line.name, partial(train_line, line, keep, taught=True), turns
         if place % 3 == 0:
             yield f"{line.name}-alone", partial(train_line, line, keep, taught=False), turns

@@ -62,7 +62,7 @@ def clinic(trained):
     return Classifier.from_bytes(pack(trained.artifact))
 
 
-@pytest.mark.parametrize("text", ["could you cancel my visit", "what time do you close"])
+@pytest.mark.parametrize("text", ["I want to book a check up", "what time do you close"])
 def test_a_new_request_is_accepted(clinic, text):
     assert clinic.classify(text).accepted
 
@@ -96,11 +96,11 @@ def test_a_training_sentence_keeps_its_values_and_may_still_be_misheard(clinic):
 
 def test_a_training_sentence_is_no_surer_than_the_recogniser_is_of_it(clinic):
     def with_rival(text):
-        best = {"text": "cancel my appointment", "prob": 0.55}
+        best = {"text": "when do you open", "prob": 0.55}
         return clinic.classify(nbest=[best, {"text": text, "prob": 0.45}])
 
-    assert not with_rival("book my appointment").accepted
-    assert with_rival("cancel an appointment").accepted
+    assert not with_rival("book an appointment").accepted
+    assert with_rival("when are you open").accepted
 
 
 def test_only_the_users_own_undisputed_sentences_are_stored_and_only_as_hashes(trained, clinic):
@@ -112,9 +112,13 @@ def test_only_the_users_own_undisputed_sentences_are_stored_and_only_as_hashes(t
 
 def test_train_lists_the_examples_that_the_weights_get_wrong(trained):
     listed = {each.text: each for each in trained.disagreements}
-    assert listed["cancel my appointment book"].mended
+    assert any(each.mended for each in listed.values())
+    unaided = Classifier(replace(trained.artifact, sentences=None), "")
+    for text, label, *_ in (row.split(",") for row in ROWS.splitlines()[1:] if row[-1] == ","):
+        result = unaided.classify(text)
+        if "[" not in text and "zebra" not in text:
+            assert (text in listed) == ((result.act if result.accepted else "null") != label)
     assert not listed["zebra quilt"].mended and "another label" in listed["zebra quilt"].fault
-    assert "book an appointment" not in listed
     assert any("'zebra quilt', labelled" in line for line in trained.describe())
 
 
