@@ -27,7 +27,13 @@ from dialact.acceptance import CertaintyModel
 from dialact.artifact import pack, unpack
 from dialact.input.intake import turn_of
 from dialact.input.request import Request, convert
-from dialact_training.acceptance.prior import JudgedBot, JudgedTurn, fit_prior, save_priors
+from dialact_training.acceptance.prior import (
+    JudgedBot,
+    JudgedTurn,
+    fit_prior,
+    prior_name,
+    save_priors,
+)
 from dialact_training.acceptance.thresholds import usual_threshold
 from dialact_training.assembly import read_data
 from dialact_training.data.dataset import Dataset, Example
@@ -208,7 +214,7 @@ def bots(keep):
 
 class Served(NamedTuple):
     name: str
-    prior: str  # which of the two it starts from
+    prior: str  # "teacher" or "plain"
     judged: JudgedBot  # the turns on which certainty decides
     turns: int
     in_scope: int
@@ -243,7 +249,7 @@ def figures(bot, prior):
     model = CertaintyModel(tuple(prior.terms_for(bot.judged.profile)))
     certainty = np.array([np.prod(model.probabilities(t.features)) for t in bot.judged.turns])
     right = np.array([turn.right for turn in bot.judged.turns])
-    accepted = certainty >= usual_threshold(reads_values=bool(bot.judged.profile["reads_values"]))
+    accepted = certainty >= usual_threshold(reads_values=bot.judged.reads_values)
     return (
         bot.right / bot.in_scope,
         (right & accepted).sum() / bot.in_scope,
@@ -254,7 +260,10 @@ def figures(bot, prior):
 
 def report(group):
     """Each bot's figures, under a prior that was fitted on the others."""
-    found = [figures(bot, fit_prior([b.judged for b in group if b is not bot])) for bot in group]
+    found = []
+    for bot in group:
+        others = [each.judged for each in group if each is not bot]
+        found.append(figures(bot, fit_prior(others, reads_values=bot.judged.reads_values)))
     named = [(bot.name, bot.turns, *shares) for bot, shares in zip(group, found, strict=True)]
     named.append(("Mean", "", *np.mean(found, axis=0)))
     return table(
@@ -275,7 +284,14 @@ def main():
     for kind, group in groups.items():
         print(f"\nThe prior {kind!r}, leaving out one bot at a time:\n\n{report(group)}")
     if not options.dry_run:
-        save_priors({kind: fit_prior([b.judged for b in group]) for kind, group in groups.items()})
+        priors = {
+            prior_name(kind, reads_values=sort): fit_prior(
+                [b.judged for b in group], reads_values=sort
+            )
+            for kind, group in groups.items()
+            for sort in (False, True)
+        }
+        save_priors(priors)
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def test_the_prior_learns_a_sign_and_a_bots_profile():
         turns = [JudgedTurn(row, True, each) for row, each in zip(rows, right, strict=True)]
         return JudgedBot({"usual_accuracy": accuracy}, turns)
 
-    prior = fit_prior([bot(0.1), bot(0.3), bot(0.5)])
+    prior = fit_prior([bot(0.1), bot(0.3), bot(0.5)], reads_values=False)
 
     def right(accuracy, **signs):
         model = CertaintyModel(tuple(prior.terms_for({"usual_accuracy": accuracy})))
@@ -105,7 +105,7 @@ def test_a_log_of_real_calls_has_only_refuse_right_refused():
     assert np.mean(of_right < accept) == pytest.approx(REFUSE_RIGHT, abs=0.003)
 
 
-@pytest.mark.parametrize("kind", ["teacher", "plain"])
+@pytest.mark.parametrize("kind", list(load_priors()))
 def test_in_the_shipped_priors_better_evidence_never_lowers_certainty(kind):
     terms = {term.feature: term for term in load_priors()[kind].terms if term.below is None}
     assert terms["act_odds"].in_scope > 0 > terms["out_of_scope"].in_scope

@@ -18,7 +18,7 @@ from dialact.scorers import Scorer
 from dialact_training.acceptance.adaptation import adapted, evidence_of, measure_held_out
 from dialact_training.acceptance.coverage import coverage_table, word_similarity
 from dialact_training.acceptance.fallback import fit_fallback
-from dialact_training.acceptance.prior import load_priors, profile_of
+from dialact_training.acceptance.prior import load_priors, prior_name, profile_of
 from dialact_training.acceptance.thresholds import REFUSE_RIGHT, least_certainty, usual_threshold
 from dialact_training.data.dataset import Dataset
 from dialact_training.evaluation.held_out import HeldOutTurn
@@ -62,12 +62,13 @@ def fit_acceptance(
         "teacher" if similarity.vectors.size else "plain",
         profile_of(measured, len(scorer.acts)),
     )
-    terms = load_priors()[kind].terms_for(profile)
+    reads_values = bool(scorer.slot_kinds())
+    terms = load_priors()[prior_name(kind, reads_values=reads_values)].terms_for(profile)
     model = replace(model, terms=adapted(terms, measured, evidence))
 
     right = [np.prod(model.probabilities(each.features)) for each in measured if each.turn.right]
     refuse_right = REFUSE_RIGHT if recipe.refuse_right is None else recipe.refuse_right
-    usual = usual_threshold(reads_values=bool(scorer.slot_kinds()))
+    usual = usual_threshold(reads_values=reads_values)
     accept = least_certainty(usual, np.array(right), refuse_right, logged=evidence.in_scope)
     limits = Thresholds(accept, recipe.thresholds)
     if rules:

@@ -25,6 +25,7 @@ _NO_KNOWN_WORD = Term("known", below=0.01)
 _NOT_FITTED = {"values_prob"}  # `reading_odds` says the same, on a better scale
 # How likely the values are says nothing of scope, though small bots' doubt of both goes together.
 _NOT_OF_SCOPE = {"reading_odds"}
+_OTHER_SORT = 0.1
 _PRECISION = 0.002  # for each turn, on a feature of unit variance
 _LEAST_PRECISION = 0.5  # keeps the weight of a rare sign within bounds
 
@@ -63,9 +64,14 @@ class Prior(Struct, frozen=True, forbid_unknown_fields=True):
         return [Term("bias", in_scope, right), *(t for t in self.terms if t not in constant)]
 
 
+def prior_name(kind: str, *, reads_values: bool) -> str:
+    """`kind` is "teacher" for a model with a teacher's word vectors, and else "plain"."""
+    return f"{kind}, {'values' if reads_values else 'acts'}"
+
+
 @cache
 def load_priors() -> dict[str, Prior]:
-    """One for models with a teacher's word vectors, and a plain one for all others."""
+    """By `prior_name`."""
     return msgspec.json.decode(PRIORS.read_bytes(), type=dict[str, Prior])
 
 
@@ -84,15 +90,24 @@ class JudgedBot(NamedTuple):
     profile: Profile
     turns: Sequence[JudgedTurn]
 
+    @property
+    def reads_values(self) -> bool:
+        return bool(self.profile.get("reads_values"))
 
-def fit_prior(bots: Sequence[JudgedBot]) -> Prior:
-    """Every bot counts alike, and every feature that any turn has gets its weights."""
+
+def fit_prior(bots: Sequence[JudgedBot], *, reads_values: bool) -> Prior:
+    """For bots that read values, or for those that do not. Every feature of any turn is fitted.
+
+    Bots of the other sort count a little, so that a sign that only they show has its weights.
+    """
     turns = [turn for bot in bots for turn in bot.turns]
     rows = [turn.features | bot.profile for bot in bots for turn in bot.turns]
     names = sorted({name for row in rows for name in row} - _NOT_FITTED)
     terms = [*map(Term, names), _NO_KNOWN_WORD]
     inputs = design_matrix(terms, rows)
-    counts = np.array([len(turns) / len(bots) / len(b.turns) for b in bots for _ in b.turns])
+    shares = [1 if bot.reads_values == reads_values else _OTHER_SORT for bot in bots]
+    sizes = [len(bot.turns) for bot in bots]
+    counts = np.repeat(np.mean(sizes) * np.divide(shares, sizes), sizes)
     in_scope, right = np.array([(turn.in_scope, turn.right) for turn in turns], float).T
 
     def fitted(inputs: Floats, labels: Floats, counts: Floats) -> list[float]:
