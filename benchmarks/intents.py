@@ -22,7 +22,7 @@ from dialact_training.recipe import Recipe
 from dialact_training.teaching.teacher import DEFAULT_TEACHER, load_teacher
 from dialact_training.train import train
 
-HEADER = ("Data", "Model", "Accuracy", "Right and accepted", "Foreign accepted", "s", "MB")
+HEADER = ("Data", "Model", "Accuracy", "Right and accepted", "Out of scope accepted", "s", "MB")
 DRAWS = 8
 
 
@@ -32,7 +32,7 @@ def read_csv(name):
 
 
 def trials():
-    """By name, a list of (examples, unlabelled texts, test rows, foreign texts)."""
+    """By name, a list of (examples, unlabelled texts, test rows, out-of-scope texts)."""
     clinc = json.loads(data("clinc150/data_full.json").read_bytes())
     outside = [text for text, _ in clinc["oos_test"]]
     corpora = {
@@ -60,7 +60,7 @@ def trials():
     return named
 
 
-def run_dialact(examples, unlabelled, test, foreign):
+def run_dialact(examples, unlabelled, test, out_of_scope):
     with TemporaryDirectory() as folder:
         labelled, traffic = Path(folder, "turns.jsonl"), Path(folder, "traffic.jsonl")
         labelled.write_text("\n".join(json.dumps({"text": t, "act": a}) for t, a in examples))
@@ -72,11 +72,11 @@ def run_dialact(examples, unlabelled, test, foreign):
     classify = Classifier.from_bytes(packed).classify
     results = [(classify(text), act) for text, act in test]
     right, accepted = np.array([(r.act == act, r.accepted) for r, act in results]).T
-    leaked = np.mean([classify(text).accepted for text in foreign]) if foreign else np.nan
+    leaked = np.mean([classify(text).accepted for text in out_of_scope]) if out_of_scope else np.nan
     return right.mean(), (right & accepted).mean(), leaked, seconds, len(packed)
 
 
-def run_peer(encode, examples, test, foreign, kept):
+def run_peer(encode, examples, test, out_of_scope, kept):
     """Its threshold is set on test, to keep as many right answers as dialact does."""
     start = perf_counter()
     texts, acts = zip(*examples, strict=True)
@@ -86,7 +86,11 @@ def run_peer(encode, examples, test, foreign, kept):
     probs = peer.predict_proba(encode(texts))
     right = peer.classes_[probs.argmax(axis=1)] == acts
     sure = np.sort(probs.max(axis=1)[right])[::-1][: max(round(kept * len(test)), 1)]
-    leaked = (peer.predict_proba(encode(foreign)).max(1) >= sure[-1]).mean() if foreign else np.nan
+    leaked = (
+        (peer.predict_proba(encode(out_of_scope)).max(1) >= sure[-1]).mean()
+        if out_of_scope
+        else np.nan
+    )
     return right.mean(), len(sure) / len(test), leaked, seconds, np.nan
 
 
@@ -102,8 +106,8 @@ def main(wanted):
         if name.startswith(wanted or ""):
             ours = [run_dialact(*run) for run in runs]
             peers = [
-                run_peer(teacher.encode, examples, test, foreign, kept=found[1])
-                for (examples, _, test, foreign), found in zip(runs, ours, strict=True)
+                run_peer(teacher.encode, examples, test, out_of_scope, kept=found[1])
+                for (examples, _, test, out_of_scope), found in zip(runs, ours, strict=True)
             ]
             rows += [row(name, "dialact", ours), row(name, "MiniLM and a regression", peers)]
     print(table(HEADER, rows))

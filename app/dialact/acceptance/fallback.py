@@ -10,7 +10,7 @@ from dialact.scorers import Scores
 
 def act_prob(acts: Sequence[str], scores: Scores, act: str) -> float:
     """The model's probability of an act, which is 0 for one that only the grammar has."""
-    return dict(zip(acts, scores.acts.tolist(), strict=False)).get(act, 0.0)
+    return float(dict(zip(acts, scores.acts.tolist(), strict=False)).get(act, 0.0))
 
 
 def ask_rules(
