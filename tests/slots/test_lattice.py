@@ -11,8 +11,8 @@ from dialact_training.data.corpora import load_data
 from dialact_training.fitting.ftrl import Table
 from dialact_training.learners.mentions.encoding import Encoder
 from dialact_training.learners.mentions.labelled import label
-from dialact_training.learners.mentions.lattice import Model, Pace, epoch, log_likelihoods
 from dialact_training.learners.mentions.lists import SlotPlan, gather_slots
+from dialact_training.learners.mentions.span_lattice import Pace, SpanTables, epoch, log_likelihoods
 from dialact_training.learners.mentions.spans import weight_table
 
 TURNS = """text,intent,system_act
@@ -55,7 +55,9 @@ class Fixture:
         self.weights[1][self.sentences.of_lengths] -= 0.5
 
     def model(self):
-        return Model(*(Table(w.copy(), np.zeros_like(w), np.zeros_like(w)) for w in self.weights))
+        return SpanTables(
+            *(Table(w.copy(), np.zeros_like(w), np.zeros_like(w)) for w in self.weights)
+        )
 
 
 @pytest.fixture(scope="module")

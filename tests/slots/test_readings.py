@@ -12,8 +12,8 @@ from dialact.acts import in_order, read_semantics
 from dialact.artifact import pack
 from dialact.input.intake import turn_of
 from dialact.input.request import Request
-from dialact.scorers.mentions import turn_features
-from dialact.slots.readings import Frame
+from dialact.readings.decoding.frames import Frame
+from dialact.readings.decoding.values import turn_features
 from dialact.slots.spans import SpanModel
 from dialact_training.recipe import Recipe, read_recipe
 from dialact_training.train import train
@@ -145,9 +145,12 @@ def test_a_values_probability_equals_that_of_enumerating_every_reading(paint):
     text, scorer = "zo green ka", paint.scorer
     result = Classifier(paint, "").classify(text, explain=True)
     turn, model = turn_of(Request(text)), SpanModel(scorer.spans, scorer.slot_lists)
-    sentence, told = scorer.slot_lists.read(turn.hypotheses[0]), turn_features(Frame("paint"), turn)
+    sentence, of_turn = (
+        scorer.slot_lists.read(turn.hypotheses[0]),
+        turn_features(Frame("paint"), turn),
+    )
     score = {
-        span: sum(v * w for _, v, w in model.factors(sentence, *span, 0, told))
+        span: sum(v * w for _, v, w in model.factors(sentence, *span, 0, of_turn))
         for span in itertools.combinations(range(4), 2)
     }
     odds = {

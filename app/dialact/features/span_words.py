@@ -21,7 +21,7 @@ CHANNELS = (
     *("last", "just after", "two after", "later"),
     *("within", "alone"),
 )
-START, END, WITHIN, ALONE = range(4)  # the parts of a span's score
+OPENING, CLOSING, WITHIN, ALONE = range(4)  # the parts of a span's score
 UNKNOWN: Feature = ("word", "<unknown>")
 
 
@@ -31,9 +31,9 @@ def channel_kernel() -> NDArray[np.float32]:
     The offsets run from -REACH to REACH, around the word at which the part is scored.
     """
     kernel = np.zeros((4, 2 * REACH + 1, len(CHANNELS)), np.float32)
-    kernel[START, :REACH, 0] = kernel[END, REACH + 1 :, 7] = 1
+    kernel[OPENING, :REACH, 0] = kernel[CLOSING, REACH + 1 :, 7] = 1
     for step in range(3):
-        kernel[START, REACH - 2 + step, 1 + step] = kernel[END, REACH + step, 4 + step] = 1
+        kernel[OPENING, REACH - 2 + step, 1 + step] = kernel[CLOSING, REACH + step, 4 + step] = 1
     kernel[WITHIN, REACH, 8] = kernel[ALONE, REACH, 9] = 1
     return kernel
 

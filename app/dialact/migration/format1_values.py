@@ -18,9 +18,9 @@ from dialact.features.span_words import CHANNELS, Feature
 from dialact.input.tokens import Words
 from dialact.migration.manifest import Manifest
 from dialact.migration.tables import stored_table, weighted_features
+from dialact.readings.decoding.pooling_model import BELIEF, BELIEF_SCALE
 from dialact.scorers.base import Floats
 from dialact.scorers.weights import WeightTable
-from dialact.slots.hearing import BELIEF, BELIEF_SCALE
 from dialact.slots.roles import Role, sharing
 from dialact.slots.spans import LONGEST_SPAN
 

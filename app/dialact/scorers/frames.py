@@ -49,13 +49,12 @@ class FrameScorer(Scorer, tag="frames"):
         """From the words alone. A frame that holds roles gains their evidence afterwards."""
         frames, parts, bias = self._members
         of_parts = self.weights.scores(*extract(turn, self.features, self.weights.vocabulary))
-        scores = np.bincount(frames, of_parts.take(parts))
-        scores += bias
+        scores = bias + np.bincount(frames, of_parts.take(parts))
         scores *= self.scales.get(turn.kind, 1.0)
         return Scores(softmax(scores))
 
     def explain(
-        self, turn: Turn, act: int, heard: Mapping[str, float] | None = None
+        self, turn: Turn, act: int, of_values: Mapping[str, float] | None = None
     ) -> tuple[Evidence, ...]:
         """The evidence for the frame's act, then for each of its other parts."""
         found = extract(turn, self.features, self.weights.vocabulary)
@@ -63,7 +62,9 @@ class FrameScorer(Scorer, tag="frames"):
         evidence = []
         for position, part in enumerate(self.parts[act]):
             factors = [*self.weights.factors(*found, part)]
-            factors.append(("the values heard", 1.0, (heard or {}).get(self.part_names[part], 0.0)))
+            factors.append(
+                ("the values found", 1.0, (of_values or {}).get(self.part_names[part], 0.0))
+            )
             if position == 0:
                 factors.append(("these items together", 1.0, float(self.bias[act])))
             scaled = ((name, value, scale * weight) for name, value, weight in factors)

@@ -1,135 +1,34 @@
 """A model of whole readings: one scorer gives the frame, and mentions give the values."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
-from msgspec import Struct, field
+from msgspec import field
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from dialact.acts import NULL, Item
-from dialact.features.span_words import Feature, frame_features, prompt_features
 from dialact.input.turn import Context, Hypothesis, Turn
 from dialact.memo import Memo
+from dialact.readings.decoding.accounting import account
+from dialact.readings.decoding.candidates import Candidate
+from dialact.readings.decoding.decoder import Decoded, Decoder, LikelyFrame
+from dialact.readings.decoding.frames import Frame
+from dialact.readings.decoding.values import Found, ValueModel, read_sentences
 from dialact.result import Evidence
 from dialact.scorers.acts import ActScorer
 from dialact.scorers.base import Floats, Scorer, Scores, evidence_for
 from dialact.scorers.frames import FrameScorer
 from dialact.scorers.weights import WeightTable
-from dialact.slots.accounting import account
-from dialact.slots.candidates import Claim, Heard, choices_of
-from dialact.slots.hearing import Hearing
 from dialact.slots.kinds import PatternKind
 from dialact.slots.masks import Masker
 from dialact.slots.mentions import Sentence, Slots
-from dialact.slots.pooling import Pool
-from dialact.slots.readings import Answer, Composer, Frame, Weighed
-from dialact.slots.spans import Bias, SpanModel, SpanWeights
+from dialact.slots.spans import SpanWeights
 
-_DEPTH = 10  # hypotheses
-_LEAST_HYPOTHESIS = 0.01
 _LEAST_FRAME, _MOST_FRAMES = 0.015, 6
-_MOST_BIASES = 1_000
 _MOST_REMEMBERED = 250_000  # probabilities of frames, for all remembered hypotheses together
 _MOST_GAIN = 600.0  # keeps exp finite
-
-
-def read_sentences(slots: Slots, turn: Turn) -> list[Sentence]:
-    if len(turn.hypotheses) == 1:
-        return [slots.read(turn.hypotheses[0], turn.context)]
-    best, *rivals = turn.hypotheses[:_DEPTH]
-    likely = [best, *[rival for rival in rivals if rival.prob >= _LEAST_HYPOTHESIS]]
-    return [slots.read(hypothesis, turn.context) for hypothesis in likely]
-
-
-def turn_features(frame: Frame, turn: Turn) -> tuple[Feature, ...]:
-    """What the span model is told besides the words: nothing of a frame that waits for values."""
-    told = frame_features(frame.act, frame.items) if frame.holds is None else ()
-    return *told, *prompt_features(turn.context.system_act)
-
-
-class Found(Struct, gc=False):
-    """The values that a turn may hold, before its frame is settled."""
-
-    frame: Frame  # under which the spans were scored
-    claims: list[Claim]  # of a lone hypothesis that needs no pooling
-    heard: list[Heard] | None = None  # otherwise
-
-
-class ValueModel:
-    """The span model and the pooling model, ready for turns."""
-
-    def __init__(
-        self, slots: Slots, spans: SpanWeights, hearing: WeightTable, *, pools_text: bool
-    ) -> None:
-        """`pools_text` is for a pooling model that was also fitted on lone hypotheses."""
-        self._spans, self._pools_text = SpanModel(spans, slots), pools_text
-        self.roles = spans.roles
-        self._pool = Pool(slots, self._spans)
-        self._hearing = Hearing(hearing, list(slots.kinds), spans.roles)
-        self._biases: dict[tuple[Frame, tuple[Item, ...]], Bias] = {}
-        self._frame_rows: dict[Frame, list[float]] = {}
-
-    def _bias(self, frame: Frame, turn: Turn) -> Bias:
-        """Frames and prompts recur, so it is kept."""
-        key = frame, turn.context.system_act
-        if (bias := self._biases.get(key)) is None:
-            if len(self._biases) >= _MOST_BIASES:
-                self._biases.clear()
-            bias = self._biases[key] = self._spans.bias(turn_features(frame, turn), frame.act)
-        return bias
-
-    def _frame_row(self, frame: Frame) -> list[float]:
-        """What a frame adds to the score of any span in each role."""
-        if (row := self._frame_rows.get(frame)) is None:
-            features = frame_features(frame.act, frame.items)
-            row = self._frame_rows[frame] = self._spans.row(features, frame.act).tolist()
-        return row
-
-    def find(self, turn: Turn, sentences: Sequence[Sentence], frame: Frame) -> Found:
-        """Score each hypothesis's spans, and pool them over the hypotheses."""
-        bias = self._bias(frame, turn)
-        if turn.kind == "text" and not self._pools_text:
-            return Found(frame, self._pool.claims(sentences[0], bias, turn))
-        if heard := self._pool.heard(sentences, bias, turn):
-            self._hearing.weigh(heard, turn)
-        return Found(frame, [], heard)
-
-    def evidence(self, found: Found) -> list[float]:
-        """For each role, what the values add to the score of a frame that holds it."""
-        return self._hearing.evidence(found.heard or ())
-
-    def weigh(self, found: Found, valued: Sequence[Weighed]) -> list[Claim]:
-        """The turn's claims. Each of `valued` gets its own distribution over them."""
-        claims = found.claims
-        if found.heard:
-            claims = self._hearing.claims(found.heard, [each.frame for each in valued])
-        for each in valued if claims else ():
-            frame, shift = each.frame, self._hearing.shift
-            log_odds = [
-                c.log_odds + shift(frame, c.pooled, c.role) if c.pooled else c.log_odds
-                for c in claims
-            ]
-            if (row := self._frame_row(frame)) != (first := self._frame_row(found.frame)):
-                for place, claim in enumerate(claims):
-                    log_odds[place] += row[claim.role] - first[claim.role]
-            each.choices = choices_of(claims, log_odds)
-        return claims
-
-    def factors(
-        self, found: Found, claim: Claim, frame: Frame, turn: Turn
-    ) -> Iterator[tuple[str, float, float]]:
-        """The (feature, value, weight) factors of a claim's log odds in a frame."""
-        if found.heard:
-            yield from self._hearing.factors(found.heard, claim, frame, turn)
-            shift = self._frame_row(frame)[claim.role] - self._frame_row(found.frame)[claim.role]
-            yield "its act", 1.0, shift
-        elif claim.sentence:
-            place = claim.sentence, claim.start, claim.end, claim.role
-            yield from self._spans.factors(*place, turn_features(frame, turn))
-            penalty = self._spans.row((), frame.act).item(claim.role)
-            yield "a slot that no example of the act has", 1.0, penalty
 
 
 class MentionScorer(Scorer, tag="mentions"):
@@ -144,7 +43,7 @@ class MentionScorer(Scorer, tag="mentions"):
     frames: tuple[Frame, ...]  # one for each of the framer's outputs, then any for `answers`
     slot_lists: Slots
     spans: SpanWeights | None = None  # None if no turn was labelled with a value
-    hearing: WeightTable | None = None  # a column for each slot
+    pooling: WeightTable | None = field(default=None, name="hearing")  # a column for each slot
     # For each slot, the frame of a turn that only answers a request for it. Such a turn is known
     # by its form and not by its topic, so the frame may be one that the framer has no output for.
     answers: dict[str, int] = field(default_factory=dict)
@@ -160,15 +59,15 @@ class MentionScorer(Scorer, tag="mentions"):
             raise ValueError("only some frames say which roles they hold")
         if self.spans and any(role.slot not in kinds for role in self.spans.roles):
             raise ValueError("a role has an unknown slot")
-        if self.spans and (not self.hearing or self.hearing.outputs != len(kinds)):
+        if self.spans and (not self.pooling or self.pooling.outputs != len(kinds)):
             raise ValueError("the weights do not have one column for each slot")
 
     @cached_property
     def _values(self) -> ValueModel | None:
-        if self.spans is None or self.hearing is None:
+        if self.spans is None or self.pooling is None:
             return None
         holding = self.frames[0].holds is not None
-        return ValueModel(self.slot_lists, self.spans, self.hearing, pools_text=holding)
+        return ValueModel(self.slot_lists, self.spans, self.pooling, pools_text=holding)
 
     @cached_property
     def _holdings(self) -> tuple[Floats, NDArray[np.intp]] | None:
@@ -184,8 +83,8 @@ class MentionScorer(Scorer, tag="mentions"):
         return np.array([frame.act != NULL for frame in self.frames], float)
 
     @cached_property
-    def _composer(self) -> Composer:
-        return Composer(self.spans.roles if self.spans else ())
+    def _decoder(self) -> Decoder:
+        return Decoder(self.spans.roles if self.spans else ())
 
     @cached_property
     def _frames_are_acts(self) -> bool:
@@ -229,7 +128,7 @@ class MentionScorer(Scorer, tag="mentions"):
         """The frames' probabilities given the words and the values, and those values."""
         framed = self._of_words(turn, sentences)
         found = self._find(turn, sentences, framed.acts)
-        if found and found.heard and self._holdings and self._values:
+        if found and found.pooled and self._holdings and self._values:
             sets, set_of = self._holdings
             gains = sets.dot(self._values.evidence(found))
             if isinstance(self.framer, FrameScorer):
@@ -308,16 +207,16 @@ class MentionScorer(Scorer, tag="mentions"):
 
     def _decode(
         self, turn: Turn, sentences: Sequence[Sentence], framed: Scores, found: Found | None
-    ) -> tuple[Scores, Answer]:
+    ) -> tuple[Scores, Decoded]:
         probs = framed.acts
         acts = probs if self._frames_are_acts else np.minimum(np.bincount(self._act_of, probs), 1.0)
         likely = self._likely(probs, int(acts.argmax()))
-        weighed = [Weighed(self.frames[frame], probs.item(frame)) for frame in likely]
-        claims: list[Claim] = []
+        frames = [LikelyFrame(self.frames[frame], probs.item(frame)) for frame in likely]
+        candidates: list[Candidate] = []
         if found and self._values:
-            claims = self._values.weigh(found, [e for e in weighed if e.frame.act != NULL])
-        pooled = found is not None and found.heard is not None
-        best = self._composer.answer(weighed, claims, sentences[0], pooled=pooled)
+            candidates = self._values.weigh(found, [e for e in frames if e.frame.act != NULL])
+        pooled = found is not None and found.pooled is not None
+        best = self._decoder.decode(frames, candidates, sentences[0], pooled=pooled)
         scores = Scores(
             acts,
             best.items,
@@ -350,16 +249,16 @@ class MentionScorer(Scorer, tag="mentions"):
             return ()
         best = self._decode(turn, sentences, frames, found)[1]
         return tuple(
-            evidence_for(str(item), values.factors(found, claim, best.frame, turn))
-            for item, claim in best.claims.items()
-            if claim.value is not None
+            evidence_for(str(item), values.factors(found, candidate, best.frame, turn))
+            for item, candidate in best.candidates.items()
+            if candidate.value is not None
         )
 
     def feature_sets(self) -> tuple[str, ...]:
         return self.framer.feature_sets()
 
     def nonzero_weights(self) -> int:
-        tables = (self.spans.of_words, self.spans.of_spans, self.hearing) if self.spans else ()
+        tables = (self.spans.of_words, self.spans.of_spans, self.pooling) if self.spans else ()
         return self.framer.nonzero_weights() + sum(len(t.values) for t in tables if t)
 
     def words(self) -> Iterable[str]:

@@ -6,6 +6,8 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
+from dialact.acts import value_act
+
 
 class Role(Struct, frozen=True, array_like=True, gc=False):
     """What a value is to its turn. Without an act of its own, it takes the turn's."""
@@ -16,6 +18,11 @@ class Role(Struct, frozen=True, array_like=True, gc=False):
     @property
     def name(self) -> str:
         return f"<{self.act} {self.slot}>" if self.act else f"<{self.slot}>"
+
+
+def plain_act(act: str) -> str:
+    """The act of a value whose role has none. Denying and confirming must be told by the role."""
+    return "inform" if act in ("deny", "confirm") else value_act(act)
 
 
 def sharing(roles: Sequence[Role]) -> NDArray[np.float32]:

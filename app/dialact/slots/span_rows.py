@@ -37,16 +37,16 @@ class SpanRows:
         features: WordFeatures,
     ) -> None:
         self._describe = features.of
-        self._nodes = {
-            (table.tokens[parent], token): node
-            for node, (parent, token) in enumerate(zip(table.parents.tolist(), table.tokens))  # noqa: B905
+        self._nodes: dict[Feature, int] = {
+            (table.tokens[parent], table.tokens[node]): node
+            for node, parent in enumerate(table.parents.tolist())
             if parent != ROOT
         }
         self._unknown = self._nodes.get(UNKNOWN, ROOT)
         self._pairs = {path[1]: self._nodes.pop(path) for path in self._paths_of("pair")}
         words = dict.fromkeys([START, END, *known_words])
         weightless = iter(range(len(table.tokens), len(table.tokens) + len(words)))
-        self._words = {w: self._nodes.pop(("word", w), None) or next(weightless) for w in words}
+        self._words = {w: self._nodes.pop(("word", w), ROOT) or next(weightless) for w in words}
 
         self.step = max(float(abs(table.values).max(initial=0)), 1.0) * _HEADROOM / _LARGEST
         size = max(len(table.tokens), 1 + max(self._words.values()))
@@ -67,7 +67,7 @@ class SpanRows:
         return [path for path in self._nodes if path[0] == feature_set]
 
     def _features_of(self, word: str) -> list[int]:
-        return [*filter(None, map(self._nodes.get, self._describe(word)))]  # type: ignore[arg-type]
+        return [*filter(None, map(self._nodes.get, self._describe(word)))]
 
     def _add(self, groups: Sequence[Sequence[int]], block: int) -> None:
         """Replace the first row of each group by the sum of all of its rows."""

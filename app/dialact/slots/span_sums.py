@@ -12,7 +12,15 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from dialact.features.span_words import ALONE, CHANNELS, END, REACH, START, WITHIN, channel_kernel
+from dialact.features.span_words import (
+    ALONE,
+    CHANNELS,
+    CLOSING,
+    OPENING,
+    REACH,
+    WITHIN,
+    channel_kernel,
+)
 
 Singles = NDArray[np.float32]
 
@@ -24,8 +32,8 @@ _PARTS = 4
 def span_kernel(longest: int) -> Singles:
     """1 where a part counts towards the span that starts at offset 0: (lengths, offsets, parts)."""
     kernel = np.zeros((longest, longest, _PARTS), np.float32)
-    kernel[:, 0, START] = kernel[0, 0, ALONE] = 1
-    kernel[:, :, END] = np.eye(longest)
+    kernel[:, 0, OPENING] = kernel[0, 0, ALONE] = 1
+    kernel[:, :, CLOSING] = np.eye(longest)
     kernel[:, :, WITHIN] = np.tri(longest)
     return kernel
 
@@ -74,7 +82,8 @@ class SpanSums:
         scores: Singles = span_kernel(longest).reshape(longest, -1) @ _windows(parts, size, longest)
         scores += of_lengths[:longest]
         starts, ends = spans.edges
-        return scores[starts, ends - starts - 1]
+        of_spans: Singles = scores[starts, ends - starts - 1]
+        return of_spans
 
     def scores(self, rows: NDArray[Any], of_lengths: Singles) -> tuple[Spans, Singles]:
         """The spans, and their scores as (spans, roles).

@@ -12,8 +12,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
-from dialact.features.edges import END as LAST
-from dialact.features.edges import START as FIRST
+from dialact.features.edges import END, START
 from dialact.features.span_words import (
     CHANNELS,
     REACH,
@@ -177,7 +176,7 @@ class SpanModel:
         if mention and mention.callers:
             yield "a value of this caller's", 1.0, self._callers_row(mention).item(role)
 
-        padded = (FIRST, *sentence.words, LAST)
+        padded = (START, *sentence.words, END)
         uses = np.zeros((len(padded) + 2 * REACH, len(CHANNELS)))  # of each word by each channel
         kernel = channel_kernel()
         for offset, part in np.argwhere(span_kernel(end - start)[-1]).tolist():

@@ -19,9 +19,9 @@ from scipy.special import softmax
 from dialact.acts import NULL, in_order
 from dialact.errors import DataError
 from dialact.features import FeatureSettings
+from dialact.readings.decoding.frames import Frame
 from dialact.scorers import Scores
 from dialact.scorers.frames import FrameScorer
-from dialact.slots.readings import Frame
 from dialact_training.data.dataset import Dataset, Indices
 from dialact_training.fitting.calibration import calibrated_loss, fit_scale
 from dialact_training.fitting.frame import Task, tune
@@ -83,14 +83,14 @@ def _joined(first: Frame, second: Frame) -> Frame:
 class _Frames(Task[float, Solution]):
     learner: "Readings"
     turns: csr_array  # (turns, 1 + features)
-    heard: Singles  # (turns, parts)
+    of_values: Singles  # (turns, parts)
     members: csr_array  # (frames, parts)
     truth: Indices
 
     def fit(self, rows: Indices, settings: Sequence[float]) -> Iterable[Solution]:
         """Each is the mean of several runs, which depends less on the order of the turns."""
         targets = one_hot(self.truth[rows], self.members.shape[0])
-        problem = Problem(self.turns[rows], targets, self.members, self.heard[rows])
+        problem = Problem(self.turns[rows], targets, self.members, self.of_values[rows])
         passes = int(np.clip(round(_UPDATES / len(rows)), *_PASSES))
         l1 = self.learner.l1 * len(rows) / 100_000
         for rate in settings:
@@ -101,7 +101,7 @@ class _Frames(Task[float, Solution]):
             yield Solution(*(np.mean(each, axis=0) for each in zip(*runs, strict=True)))
 
     def score(self, model: Solution, rows: Indices) -> NDArray[Any]:
-        of_parts = self.turns[rows] @ model.weights + self.heard[rows]
+        of_parts = self.turns[rows] @ model.weights + self.of_values[rows]
         return np.asarray(of_parts @ self.members.T + model.bias)
 
     def loss(self, scores: NDArray[Any], rows: Indices) -> float:
@@ -120,9 +120,9 @@ class Readings(Learner, tag="readings"):
         raise DataError("the readings learner needs turns with `semantics` or entities")
 
     def fit_frames(
-        self, data: Dataset, frames: dict[str, Frame], heard: Sequence[dict[str, float]]
+        self, data: Dataset, frames: dict[str, Frame], of_values: Sequence[dict[str, float]]
     ) -> Fitted:
-        """Each example's act names its frame, and `heard` has what its values add to the parts.
+        """Each example's act names its frame, and `of_values` has what its values add to the parts.
 
         `frames` gains some that were not seen.
         """
@@ -144,10 +144,10 @@ class Readings(Learner, tag="readings"):
         turns = hstack([csr_array(np.ones((matrix.shape[0], 1))), matrix], "csr", np.float32)
         position = {name: index for index, name in enumerate(names)}
         truth = np.array([position.get(e.act, -1) for e in (*data.train, *data.dev)])
-        evidence = np.zeros((len(heard), len(part_of)), np.float32)
-        for row, told in enumerate(heard):
-            for name in told.keys() & part_of.keys():
-                evidence[row, part_of[name]] = told[name]
+        evidence = np.zeros((len(of_values), len(part_of)), np.float32)
+        for row, gains in enumerate(of_values):
+            for name in gains.keys() & part_of.keys():
+                evidence[row, part_of[name]] = gains[name]
         tuned = tune(_Frames(self, turns, evidence, members, truth), self.rates, data)
 
         scores, labels = tuned.best.scores.astype(float), truth[-len(data.held_out) :]

@@ -13,18 +13,18 @@ from numpy.typing import NDArray
 
 from dialact.acts import NULL
 from dialact.features.word_kinds import WordClasses
+from dialact.readings.decoding.frames import Frame
+from dialact.readings.decoding.values import ValueModel
 from dialact.scorers import ActScorer, Scores
-from dialact.scorers.mentions import MentionScorer, ValueModel
+from dialact.scorers.mentions import MentionScorer
 from dialact.scorers.weights import WeightTable
 from dialact.slots.mentions import Slots
-from dialact.slots.readings import Frame
 from dialact.slots.roles import Role
 from dialact.slots.spans import SpanModel, SpanWeights
 from dialact_training.data.dataset import Dataset, Example, Indices
 from dialact_training.fitting.frame import Task, tune
 from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.mentions.framing import fit_frames, frame_of
-from dialact_training.learners.mentions.hearing import HeardTurn, Listener
 from dialact_training.learners.mentions.kinds import infer_kinds, types_to_find
 from dialact_training.learners.mentions.lists import SlotPlan, report_collisions
 from dialact_training.learners.mentions.placing import (
@@ -33,6 +33,7 @@ from dialact_training.learners.mentions.placing import (
     unplaced,
     values_of,
 )
+from dialact_training.learners.mentions.pooling import PooledTurn, PoolingFitter
 from dialact_training.learners.mentions.spans import SCALES, FittedSpans, fit_spans
 from dialact_training.learners.readings import Readings
 from dialact_training.progress import progress
@@ -45,7 +46,7 @@ from dialact_training.teaching.word_classes import word_classes
 
 __all__ = ["fit_readings"]
 
-_ENOUGH_HEARD = 3_000  # turns
+_ENOUGH_RECOGNISED = 3_000  # turns
 _MOST_MISHEARD, _MOST_COPIES = 36_000, 4
 # A fold's model only calibrates and gives the held-out figures, so it gets few made-up sentences.
 _FOLD_THINNING = 5
@@ -61,10 +62,10 @@ class _Part(NamedTuple):
     held: Indices  # the rows that it was not fitted on
 
 
-class _Hearing(NamedTuple):
-    part: _Part  # whose span model listened
+class _PooledExample(NamedTuple):
+    part: _Part  # whose span model read the turn
     example: Example
-    turn: HeardTurn
+    turn: PooledTurn
 
 
 class _Spans(Task[None, _Part]):
@@ -85,14 +86,14 @@ class _Spans(Task[None, _Part]):
 
 
 def _wholeness(
-    frames: Sequence[Frame], placed: Sequence[Example], heard: Sequence[_Hearing]
+    frames: Sequence[Frame], placed: Sequence[Example], pooled: Sequence[_PooledExample]
 ) -> tuple[Frame, ...]:
     """How often each frame's turns had no value beyond those that could be found."""
     counts: defaultdict[tuple[Frame, int], Counter[bool]] = defaultdict(Counter)
     for example in placed:
         if example.turn.kind == "text":
             counts[frame_of(example), bool(example.spans)][not unplaced(example)] += 1
-    for _, example, turn in heard:
+    for _, example, turn in pooled:
         counts[frame_of(example), 2 + any(meant for *_, meant in turn.facts)][turn.whole] += 1
 
     def share(frame: Frame, case: int) -> float:
@@ -107,7 +108,7 @@ def _wholeness(
 
 
 def _misheard(examples: Sequence[Example], most: int, enough: int) -> list[Example]:
-    """Simulated N-best lists, unless a real recogniser has heard enough of the turns."""
+    """Simulated N-best lists, unless enough of the turns come from a real recogniser."""
     if not examples or sum(example.turn.kind != "text" for example in examples) >= enough:
         return []
     sources = examples[:: 1 + len(examples) // most]
@@ -153,32 +154,32 @@ def fit_readings(data: Dataset, learner: Learner) -> Fitted:
     fits = sum(part.spans.held_out for part in parts) - np.abs(np.log(SCALES))
     scale = float(SCALES[np.argmax(fits)])
 
-    listener = Listener(list(plan.kinds), holding=plan.holding)
-    heard: list[_Hearing] = []
+    fitter = PoolingFitter(list(plan.kinds), holding=plan.holding)
+    pooled: list[_PooledExample] = []
     simulated: list[Example] = []
     for part in parts:
         turns = placed[:size] if data.dev else [placed[row] for row in part.held]
-        most, enough = _MOST_MISHEARD // len(parts), _ENOUGH_HEARD // len(parts)
+        most, enough = _MOST_MISHEARD // len(parts), _ENOUGH_RECOGNISED // len(parts)
         copies = _misheard(turns, most, enough) if by_parts else []
         simulated += copies
         turns = [e for e in (*turns, *copies) if e.items is not None and e.act != NULL]
         turns = [example for example in turns if plan.holding or example.turn.kind != "text"]
         if turns and (spans := part.spans.scaled(scale)):
             slots = part.spans.slots
-            found = listener.listen(progress(turns, "Listening"), slots, SpanModel(spans, slots))
-            heard += map(_Hearing, repeat(part), turns, found)
+            found = fitter.gather(progress(turns, "Pooling values"), slots, SpanModel(spans, slots))
+            pooled += map(_PooledExample, repeat(part), turns, found)
     labelled = {item.value or "" for example in data.train for item in values_of(example)}
 
     def values_of_part(part: _Part) -> tuple[Slots, SpanWeights | None, WeightTable | None]:
-        """A fold's model of hearing is fitted without the turns that it holds out."""
-        turns = [each.turn for each in heard if data.dev or each.part is not part]
+        """A fold's pooling model is fitted without the turns that it holds out."""
+        turns = [each.turn for each in pooled if data.dev or each.part is not part]
         spans = part.spans.scaled(scale)
-        return part.spans.slots, spans, listener.fit(turns, labelled) if spans else None
+        return part.spans.slots, spans, fitter.fit(turns, labelled) if spans else None
 
-    final = slots, spans, hearing = values_of_part(tuned.model)
+    final = slots, spans, pooling = values_of_part(tuned.model)
     first = None
-    if plan.holding and spans and hearing:
-        first = ValueModel(slots, spans, hearing, pools_text=True)
+    if plan.holding and spans and pooling:
+        first = ValueModel(slots, spans, pooling, pools_text=True)
     copies = simulated if by_parts else hide_values(placed[:size], slots)
     answering = {
         slot: Frame(act, (), (Role(slot),) if first else None)
@@ -186,7 +187,7 @@ def fit_readings(data: Dataset, learner: Learner) -> Fitted:
     }
     fitted, frames = fit_frames(data, learner, slots, copies, first, [*answering.values()])
     answers = {slot: frames.index(frame) for slot, frame in answering.items()}
-    frames = frames if first else _wholeness(frames, placed[:size], heard)
+    frames = frames if first else _wholeness(frames, placed[:size], pooled)
     acts = tuple(sorted({frame.act for frame in frames}))
     scorer_with = partial(
         MentionScorer, acts, cast(ActScorer, fitted.scorer), frames, answers=answers

@@ -17,7 +17,7 @@ from dialact.slots.roles import sharing
 from dialact.slots.spans import LONGEST_SPAN
 from dialact_training.fitting.ftrl import Rows
 from dialact_training.learners.mentions.labelled import Labelled
-from dialact_training.learners.mentions.lattice import Sentences
+from dialact_training.learners.mentions.span_lattice import Sentences
 from dialact_training.teaching.values import aside_words
 
 # How often a word is hidden: one that a single group has stands for all that training lacks.

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from dialact.acts import NULL, Item
 from dialact.input.turn import Turn
+from dialact.readings.decoding.frames import Frame
+from dialact.readings.decoding.values import ValueModel, read_sentences
 from dialact.scorers import Scores
-from dialact.scorers.mentions import ValueModel, read_sentences
 from dialact.slots.masks import Masker
 from dialact.slots.mentions import Sentence, Slots
-from dialact.slots.readings import Frame, plain_act
-from dialact.slots.roles import Role
+from dialact.slots.roles import Role, plain_act
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.mentions.placing import has_value, values_of
@@ -63,14 +63,14 @@ def fit_frames(
     apart = without_topic(data.train, {frame.act for frame in answers})
     frames: dict[str, Frame] = {}
     masker = Masker(slots) if isinstance(learner, Readings) else None
-    heard: list[dict[str, float]] = []
+    pooled: list[dict[str, float]] = []
 
     def framed(example: Example) -> Example:
         frame, turn = frame_of(example, holding=values is not None), example.turn
         frames[frame_name(frame)] = frame
         if masker:
             sentences = read_sentences(slots, turn)
-            heard.append(_evidence(values, turn, sentences, frame) if values else {})
+            pooled.append(_evidence(values, turn, sentences, frame) if values else {})
             turn = masker.mask(turn, sentences)
         return replace(example, turn=turn, act=frame_name(frame), items=None)
 
@@ -78,7 +78,7 @@ def fit_frames(
     train = [framed(example) for example in progress(topical, "Finding values")]
     named = replace(data, train=train, dev=[framed(e) for e in data.dev if e.act not in apart])
     if isinstance(learner, Readings):
-        fitted = learner.fit_frames(named, frames, heard)
+        fitted = learner.fit_frames(named, frames, pooled)
     else:
         fitted = learner.fit(named)
     scored = map(frames.__getitem__, fitted.scorer.acts)

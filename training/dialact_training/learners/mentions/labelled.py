@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from dialact.features.span_words import Feature
 from dialact.input.tokens import Words, words_of
-from dialact.scorers.mentions import turn_features
+from dialact.readings.decoding.values import turn_features
 from dialact.slots.mentions import Sentence, Slots
 from dialact.slots.roles import Role
 from dialact_training.data.dataset import Example
@@ -42,9 +42,9 @@ def label(example: Example, slots: Slots, plan: SlotPlan) -> Labelled:
 
 
 def _was_misheard(each: Labelled, plan: SlotPlan) -> bool:
-    """A listed value that no label explains is a recogniser's error, for hearing to learn.
+    """A listed value that no label explains is a recogniser's error, for pooling to learn.
 
-    Hearing reads all N-best lists and networks, and plain text too if frames wait for it.
+    Pooling reads all N-best lists and networks, and plain text too if frames list their roles.
     """
     if each.example.made_up or not (plan.holding or each.example.turn.kind != "text"):
         return False
@@ -57,7 +57,7 @@ def _was_misheard(each: Labelled, plan: SlotPlan) -> bool:
 
 
 def teachable(examples: Sequence[Example], slots: Slots, plan: SlotPlan) -> list[Labelled]:
-    """Those that show all of their values, apart from listed ones that were not heard."""
+    """Those that show all of their values, apart from listed ones that were not recognised."""
     seen: Counter[object] = Counter()
     kept = []
     for example in examples:

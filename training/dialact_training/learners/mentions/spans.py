@@ -23,23 +23,22 @@ from dialact_training.learners.mentions.labelled import (
     teachable,
     unlist_lone_values,
 )
-from dialact_training.learners.mentions.lattice import (
-    Model,
+from dialact_training.learners.mentions.lists import SlotPlan, gather_slots
+from dialact_training.learners.mentions.span_lattice import (
     Pace,
     Sentences,
+    SpanTables,
     epoch,
     log_likelihoods,
 )
-from dialact_training.learners.mentions.lists import SlotPlan, gather_slots
 from dialact_training.teaching.carried import carried_examples
 from dialact_training.teaching.values import vary_values
 
 SCALES = np.array([0.4, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2], np.float32)  # that calibration may choose
 
 _PACE = Pace(rate=0.05, span_rate=0.3, l1=0.1, dropout=0.14, margin=0.5)
-_UNTOLD_PACE = _PACE._replace(
-    rate=0.15, dropout=0.2
-)  # with no frame to go by, the words must say more
+# With no frame to go by, the words must say more.
+_PACE_WITHOUT_FRAMES = _PACE._replace(rate=0.15, dropout=0.2)
 _UPDATES = 130_000
 _LEAST_EPOCHS, _MOST_EPOCHS = 4, 12
 _MOST_CARRIED_EPOCHS = 8  # carried sentences are many and alike, so fewer passes do
@@ -106,11 +105,11 @@ def weight_table(features: dict[Feature, int], weights: Singles) -> WeightTable:
     return columns.table(weights.T, np.zeros(weights.shape[1]), np.float16)
 
 
-def _descend(encoder: Encoder, data: Sentences, slots: Slots, pace: Pace, most: int) -> Model:
+def _descend(encoder: Encoder, data: Sentences, slots: Slots, pace: Pace, most: int) -> SpanTables:
     known, width = encoder.span_features, len(encoder.sharing)
     priors = [(known.setdefault(f, len(known)), role, w) for f, role, w in _priors(encoder, slots)]
     of_words = Table.zeros(len(encoder.word_features), len(CHANNELS) * width)
-    model = Model(of_words, Table.zeros(len(known), width))
+    model = SpanTables(of_words, Table.zeros(len(known), width))
     for feature, role, weight in priors:  # a role's own column has the role's number
         model.of_spans.start_at(feature, role, weight, pace.span_rate, pace.l1)
     size, random = len(data.starts) - 1, np.random.default_rng(0)
@@ -120,7 +119,7 @@ def _descend(encoder: Encoder, data: Sentences, slots: Slots, pace: Pace, most: 
 
 
 def _of_unmeant_values(encoder: Encoder, own: Sequence[Labelled], slots: Slots) -> list[int]:
-    """The features of listed words that no turn is labelled with, and so are heard only in error.
+    """The features of listed words that no turn is labelled with, and so occur only in error.
 
     Their weights take that blame during fitting. Without them, such a value is like any other.
     """
@@ -172,7 +171,7 @@ def fit_spans(
     copies = [label(example, slots, plan) for example in vary_values(sources, slots, thinning)]
     unlist_lone_values(own, [*copies, *carried], plan)
     encoder = Encoder(own, copies, carried, slots, classes)
-    pace = _UNTOLD_PACE if plan.holding else _PACE
+    pace = _PACE_WITHOUT_FRAMES if plan.holding else _PACE
     most = _MOST_CARRIED_EPOCHS if carried else _MOST_EPOCHS
     model = _descend(encoder, encoder.encode([*own, *copies, *carried]), slots, pace, most)
     model.of_words.weights[_of_unmeant_values(encoder, own, slots)] = 0

@@ -1,4 +1,4 @@
-"""Fits how much to believe a value, from how well the recogniser heard it."""
+"""Fits the pooling model: how much to believe a value, given the recogniser's scores for it."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
@@ -11,10 +11,9 @@ from scipy.sparse import csr_array, hstack
 
 from dialact.features.span_words import Feature
 from dialact.input.tokens import words_of
-from dialact.scorers.mentions import read_sentences, turn_features
-from dialact.scorers.weights import WeightTable
-from dialact.slots.candidates import Heard
-from dialact.slots.hearing import (
+from dialact.readings.decoding.candidates import PooledValue
+from dialact.readings.decoding.pooling import Pool
+from dialact.readings.decoding.pooling_model import (
     BELIEF,
     BELIEF_SCALE,
     VALUE,
@@ -23,8 +22,9 @@ from dialact.slots.hearing import (
     frame_paths,
     value_features,
 )
+from dialact.readings.decoding.values import read_sentences, turn_features
+from dialact.scorers.weights import WeightTable
 from dialact.slots.mentions import Slots
-from dialact.slots.pooling import Pool
 from dialact.slots.spans import SpanModel
 from dialact_training.data.dataset import Example, Indices
 from dialact_training.fitting.matrix import Columns, GrowingVocabulary, stack_rows
@@ -46,25 +46,28 @@ _PRIOR: dict[Feature, float] = {
 _OWN_SCALE = 0.25  # The many features of one value alone take smaller steps than the shared few.
 
 
-class HeardTurn(NamedTuple):
-    """The values heard in one turn."""
+class PooledTurn(NamedTuple):
+    """The pooled values of one turn."""
 
     features: list[tuple[Indices, NDArray[np.float64]]]
     facts: list[tuple[int, int, bool]]  # each one's group, slot, and whether it was meant
     whole: bool  # whether every value that was meant is among them
 
 
-def _is_meant(entry: Heard, example: Example) -> bool:
-    claim = entry.claim
-    said = {words_of(str(each)) for each in (claim.value, claim.resolved and claim.resolved.value)}
-    return claim.value is not None and any(
+def _is_meant(entry: PooledValue, example: Example) -> bool:
+    candidate = entry.candidate
+    said = {
+        words_of(str(each))
+        for each in (candidate.value, candidate.resolved and candidate.resolved.value)
+    }
+    return candidate.value is not None and any(
         item.slot == entry.slot and words_of(item.value or "") in said
         for item in values_of(example)
     )
 
 
-class Listener:
-    """Gathers what was heard in recognised turns, under any of the folds' span models."""
+class PoolingFitter:
+    """Gathers the pooled values of recognised turns, under any fold's span model, and fits them."""
 
     def __init__(self, slot_names: Sequence[str], *, holding: bool) -> None:
         self._column = {slot: column for column, slot in enumerate(slot_names)}
@@ -72,17 +75,17 @@ class Listener:
         self._prior = count_paths([*_PRIOR], self._vocabulary)
         self._holding = holding
 
-    def listen(
+    def gather(
         self, examples: Iterable[Example], slots: Slots, model: SpanModel
-    ) -> Iterator[HeardTurn]:
+    ) -> Iterator[PooledTurn]:
         pool, bias = Pool(slots, model), cache(model.bias)
         for example in examples:
             turn, frame = example.turn, frame_of(example, holding=self._holding)
             of_turn = bias(turn_features(frame, turn))
-            heard = pool.heard(read_sentences(slots, turn), of_turn, turn)
+            pooled = pool.pool(read_sentences(slots, turn), of_turn, turn)
             features, facts, taken = [], [], set()
             for entry, (nodes, values) in zip(
-                heard, value_features(heard, turn, self._vocabulary), strict=True
+                pooled, value_features(pooled, turn, self._vocabulary), strict=True
             ):
                 paths = frame_paths(frame, entry.slot, strongest=entry.strongest)
                 of_frame = count_paths(paths, self._vocabulary)[0]
@@ -96,9 +99,9 @@ class Listener:
                 if meant:
                     taken.add(entry.group)
                 facts.append((entry.group, self._column[entry.slot], meant))
-            yield HeardTurn(features, facts, len(taken) >= len(values_of(example)))
+            yield PooledTurn(features, facts, len(taken) >= len(values_of(example)))
 
-    def fit(self, turns: Sequence[HeardTurn], labelled: set[str]) -> WeightTable:
+    def fit(self, turns: Sequence[PooledTurn], labelled: set[str]) -> WeightTable:
         # Values that compete for the same words form one example, with a first row for "none".
         nothing = np.zeros(0, np.intp), np.zeros(0)
         # Two rows before any example keep the prior's features, however rare they are.
@@ -128,7 +131,7 @@ class Listener:
         targets, offsets = csr_array(np.c_[meant], dtype=np.float32), np.c_[matrix @ prior]
         problem = Problem(design, targets, offsets=offsets, starts=np.array([*starts, len(rows)]))
         fitted = fit_softmax(problem, _SCHEDULE).weights.reshape(-1, len(paths))
-        # A value that no turn is labelled with is heard only in error. Its own weights take that
+        # A value that no turn is labelled with occurs only in error. Its own weights take that
         # blame during fitting, and without them it is then believed like any other of its slot.
         kept = [path[0] not in (VALUE, VALUE_WORDS) or path[1] in labelled for path in paths]
         weights = (fitted[:-1] * scales + fitted[-1] + prior) * kept

@@ -1,17 +1,17 @@
-"""Joins frames and claims into whole readings, and picks the answer."""
+"""Joins frames and candidate values into whole readings, and picks the best."""
 
 from collections.abc import Iterator, Sequence
 from math import inf
-from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from dialact.acts import Item, quote, sort_key, value_act, with_act
+from dialact.acts import Item, quote, sort_key, with_act
+from dialact.readings.decoding.candidates import Candidate
+from dialact.readings.decoding.frames import Frame
 from dialact.result import Parse, ScoredItem
-from dialact.slots.candidates import Claim
 from dialact.slots.choices import Choices
 from dialact.slots.mentions import Sentence
-from dialact.slots.roles import Role
+from dialact.slots.roles import Role, plain_act
 
 PARSES = 5
 LEAST_PARSE = 0.01
@@ -20,26 +20,11 @@ _WORTH_OF_EXACT = 0.3  # of getting the whole reading right, against one item
 _CLEAR = 0.1  # a listed or typed value that is this likely cannot be passed over in silence
 _LIKELY_UNFIT = 0.3  # nor can words that no list has: "navy blue", where only blue is listed
 _CLEAR_BELIEF = 0.9  # nor can a pooled one that the hypotheses make this likely
-_Share = Annotated[float, Meta(ge=0, le=1)]
 _Spelled = tuple[str, str, str, str, Item]  # an item after its `sort_key` and its spelling
 
 
-class Frame(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
-    """A reading without its values: an act, and any items such as `request(phone)`."""
-
-    act: str
-    items: tuple[Item, ...] = ()
-    holds: tuple[Role, ...] | None = None  # the roles that have values, if its scorer can tell
-    # Otherwise, how often such a turn held no value beyond those found: if none was, and if some
-    # were. The first pair is for text, and the second for N-best lists and networks.
-    whole: tuple[_Share, _Share, _Share, _Share] = (1.0, 1.0, 1.0, 1.0)
-
-    def parts(self) -> list[str]:
-        return [self.act, *map(str, self.items), *(role.name for role in self.holds or ())]
-
-
-class Weighed(Struct, gc=False):
-    """A likely frame, and the distribution of the turn's claims if it is the right one."""
+class LikelyFrame(Struct, gc=False):
+    """A likely frame, and the distribution of the turn's candidates if it is the right one."""
 
     frame: Frame
     prob: float
@@ -53,31 +38,26 @@ class _Reading(Struct, gc=False):
     # Of the likeliest way in which it came about:
     best: float
     frame: Frame
-    values: list[_Spelled]  # of every claim
+    values: list[_Spelled]  # of every candidate
     chosen: tuple[int, ...]
     whole: bool
 
 
-class Answer(Struct, gc=False):
+class Decoded(Struct, gc=False):
     items: tuple[ScoredItem, ...]
     parses: tuple[Parse, ...]
     frame: Frame
-    claims: dict[Item, Claim]  # behind the items that have a mention
-    values_prob: float  # of the answer's values, if its frame is right
-    complete: bool  # False if the turn seems to hold a value that the answer lacks
-
-
-def plain_act(act: str) -> str:
-    """The act of a value whose role has none. Denying and confirming must be told by the role."""
-    return "inform" if act in ("deny", "confirm") else value_act(act)
+    candidates: dict[Item, Candidate]  # behind the items that have a mention
+    values_prob: float  # of the best reading's values, if its frame is right
+    complete: bool  # False if the turn seems to hold a value that the best reading lacks
 
 
 def _spelled(item: Item) -> _Spelled:
     return *sort_key(item), str(item), item
 
 
-class Composer:
-    """Makes answers from the claims of one model's roles."""
+class Decoder:
+    """Makes readings from the values of one model's roles."""
 
     def __init__(self, roles: Sequence[Role]) -> None:
         self._roles = roles
@@ -99,8 +79,8 @@ class Composer:
         return known
 
     def _add(
-        self, found: dict[str, _Reading], probs: dict[Item, float], each: Weighed,
-        claims: Sequence[Claim], pooled: bool,
+        self, found: dict[str, _Reading], probs: dict[Item, float], each: LikelyFrame,
+        candidates: Sequence[Candidate], pooled: bool,
     ) -> None:  # fmt: skip
         """Add a frame's likely readings, and its share of each item's probability."""
         frame, choices, weight = each.frame, each.choices, each.prob
@@ -110,12 +90,12 @@ class Composer:
         values: list[_Spelled] = []
         if choices:
             held: dict[Item, float] = {}
-            for claim, marginal in zip(claims, choices.marginals(), strict=True):
-                (act, slot, opening), value = roles[claim.role], claim.value
+            for candidate, marginal in zip(candidates, choices.marginals(), strict=True):
+                (act, slot, opening), value = roles[candidate.role], candidate.value
                 item = Item(act, slot, value)
                 values.append((act, slot, value or "", f"{opening}{quote(value or '')})", item))
                 before = held.get(item, 0.0)  # a value may be said twice
-                gain = (1 - before) * marginal * claim.trust
+                gain = (1 - before) * marginal * candidate.trust
                 held[item], probs[item] = before + gain, probs.get(item, 0.0) + weight * gain
 
         for share, chosen in choices.likeliest(LEAST_PARSE / weight) if choices else ((1.0, ()),):
@@ -124,18 +104,17 @@ class Composer:
                 break
             given, whole, says_act = [*fixed], True, False
             for place in chosen:
-                if claims[place].value is None:
+                if candidates[place].value is None:
                     whole = False
                 else:
-                    prob *= claims[place].trust
+                    prob *= candidates[place].trust
                     given.append(values[place])
                     says_act = says_act or values[place][0] == frame.act
             if frame.holds is None:
                 prob *= frame.whole[2 * pooled + bool(chosen)]
             elif whole:
-                whole = {self._roles[claims[place].role] for place in chosen}.issuperset(
-                    frame.holds
-                )
+                filled = {self._roles[candidates[place].role] for place in chosen}
+                whole = filled.issuperset(frame.holds)
             by_name = {s[3]: s[4] for s in sorted(given if says_act else given + bare)}
             semantics = "|".join(by_name) or str(Item(frame.act))
             new = _Reading(by_name, prob * whole, support, support, frame, values, chosen, whole)
@@ -143,18 +122,23 @@ class Composer:
                 kept = found[semantics] = new if new.best > old.best else old
                 kept.prob, kept.support = old.prob + new.prob, old.support + new.support
 
-    def answer(
-        self, weighed: Sequence[Weighed], claims: Sequence[Claim], best: Sentence, *, pooled: bool
-    ) -> Answer:
+    def decode(
+        self,
+        frames: Sequence[LikelyFrame],
+        candidates: Sequence[Candidate],
+        best: Sentence,
+        *,
+        pooled: bool,
+    ) -> Decoded:
         """The best reading with the act of the first frame, then its rivals of any act."""
         found: dict[str, _Reading] = {}
         probs: dict[Item, float] = {}
-        for each in weighed:
-            self._add(found, probs, each, claims, pooled)
+        for each in frames:
+            self._add(found, probs, each, candidates, pooled)
         if len(found) == 1:
             semantics, reading = found.popitem()
         else:
-            semantics = _choose(found, probs, weighed[0].frame.act, pooled=pooled)
+            semantics = _choose(found, probs, frames[0].frame.act, pooled=pooled)
             reading = found.pop(semantics)
         frame, prob = reading.frame, min(reading.prob, 1.0)
         parses = [Parse(semantics, prob, tuple(reading.items.values()))]
@@ -163,21 +147,21 @@ class Composer:
             for rival, name in sorted(rivals, reverse=True)[: PARSES - 1]:
                 parses.append(Parse(name, rival, tuple(found[name].items.values())))
 
-        given = {reading.values[place][4]: claims[place] for place in reversed(reading.chosen)}
+        given = {reading.values[place][4]: candidates[place] for place in reversed(reading.chosen)}
         items = [_scored(item, probs[item], given.get(item), best) for item in parses[0].items]
         if len(reading.chosen) > len(given) and not pooled:
-            items += _counted_again(reading, claims, probs, best)
+            items += _counted_again(reading, candidates, probs, best)
         if len(items) > 1:
             items.sort(key=spoken_order)
         frame_prob = 0.0
-        for each in weighed:
+        for each in frames:
             if each.frame.act == frame.act and each.frame.items == frame.items:
                 frame_prob += each.prob
         complete = reading.whole and not (
-            len(claims) > len(given) and _passes_over(reading, claims, given, probs)
+            len(candidates) > len(given) and _passes_over(reading, candidates, given, probs)
         )
         values_prob = prob / frame_prob if prob < frame_prob else 1.0
-        return Answer(tuple(items), tuple(parses), frame, given, values_prob, complete)
+        return Decoded(tuple(items), tuple(parses), frame, given, values_prob, complete)
 
 
 def spoken_order(item: ScoredItem) -> float:
@@ -186,15 +170,16 @@ def spoken_order(item: ScoredItem) -> float:
 
 
 def _counted_again(
-    reading: _Reading, claims: Sequence[Claim], probs: dict[Item, float], best: Sentence
+    reading: _Reading, candidates: Sequence[Candidate], probs: dict[Item, float], best: Sentence
 ) -> Iterator[ScoredItem]:
     """A number that is said again for something else: the last of "2 muffins and 2 lattes"."""
     counted: dict[Item, set[tuple[str, ...]]] = {}
     for place in reading.chosen:
-        claim, item = claims[place], reading.values[place][4]
-        things, thing = counted.setdefault(item, set()), best.words[claim.end : claim.end + 2]
-        if things and thing not in things and claim.resolved and claim.resolved.type == "number":
-            yield _scored(item, probs[item], claim, best)
+        candidate, item = candidates[place], reading.values[place][4]
+        things, thing = counted.setdefault(item, set()), best.words[candidate.end :][:2]
+        is_number = candidate.resolved and candidate.resolved.type == "number"
+        if is_number and things and thing not in things:
+            yield _scored(item, probs[item], candidate, best)
         things.add(thing)
 
 
@@ -212,31 +197,34 @@ def _choose(found: dict[str, _Reading], probs: dict[Item, float], act: str, *, p
 
 
 def _passes_over(
-    reading: _Reading, claims: Sequence[Claim], given: dict[Item, Claim], probs: dict[Item, float]
+    reading: _Reading,
+    candidates: Sequence[Candidate],
+    given: dict[Item, Candidate],
+    probs: dict[Item, float],
 ) -> bool:
     """Whether a value that the turn clearly holds is neither given nor a rival of one."""
-    for claim, (*_, item) in zip(claims, reading.values, strict=False):
-        if claim.value is None and not claim.pooled and probs[item] >= _LIKELY_UNFIT:
+    for candidate, (*_, item) in zip(candidates, reading.values, strict=False):
+        if candidate.value is None and not candidate.pooled and probs[item] >= _LIKELY_UNFIT:
             return True
-        if not claim.proposed or item in given:
+        if not candidate.proposed or item in given:
             continue
-        if pooled := claim.pooled:
+        if pooled := candidate.pooled:
             groups = [other.pooled.group for other in given.values() if other.pooled]
             if pooled.belief >= _CLEAR_BELIEF and pooled.group not in groups:
                 return True
         elif probs[item] >= _CLEAR and not any(
-            other.start < claim.end and claim.start < other.end for other in given.values()
+            other.start < candidate.end and candidate.start < other.end for other in given.values()
         ):
             return True
     return False
 
 
-def _scored(item: Item, prob: float, claim: Claim | None, best: Sentence) -> ScoredItem:
+def _scored(item: Item, prob: float, candidate: Candidate | None, best: Sentence) -> ScoredItem:
     prob = prob if prob < 1 else 1.0
-    if claim is None or claim.sentence is None:
+    if candidate is None or candidate.sentence is None:
         return ScoredItem(item.act, item.slot, item.value, prob)
-    start, end = claim.sentence.extent(claim.start + claim.skipped, claim.end)
-    text = claim.sentence.hypothesis.said()[start:end]
-    if claim.sentence is not best:
-        return ScoredItem(item.act, item.slot, item.value, prob, text, resolved=claim.resolved)
-    return ScoredItem(item.act, item.slot, item.value, prob, text, start, end, claim.resolved)
+    start, end = candidate.sentence.extent(candidate.start + candidate.skipped, candidate.end)
+    text = candidate.sentence.hypothesis.said()[start:end]
+    if candidate.sentence is not best:
+        return ScoredItem(item.act, item.slot, item.value, prob, text, resolved=candidate.resolved)
+    return ScoredItem(item.act, item.slot, item.value, prob, text, start, end, candidate.resolved)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dialact.features.span_words import ALONE, CHANNELS, END, REACH, START, WITHIN
+from dialact.features.span_words import ALONE, CHANNELS, CLOSING, OPENING, REACH, WITHIN
 from dialact_training.fitting.ftrl import Rows, Singles, Table, step
 from dialact_training.solver.compiled import compiled
 
@@ -39,7 +39,7 @@ class Sentences(NamedTuple):
     columns: Rows  # each role's columns of weights
 
 
-class Model(NamedTuple):
+class SpanTables(NamedTuple):
     of_words: Table  # (word features, channels * columns)
     of_spans: Table  # (span features, columns)
 
@@ -88,7 +88,7 @@ def _by_role(weights: Singles, columns: Rows, out: Singles) -> None:
 
 @compiled
 def _scores(
-    data: Sentences, model: Model, row: int, features: Integers, tags: Integers, gain: float
+    data: Sentences, model: SpanTables, row: int, features: Integers, tags: Integers, gain: float
 ) -> Singles:
     """(starts, lengths, roles). `gain` multiplies the words' weights, to make up for dropout."""
     size, width, roles = len(features) - 2, data.columns.width, len(data.columns.starts) - 1
@@ -121,12 +121,12 @@ def _scores(
         _by_role(model.of_spans.weights[data.of_lengths[extra]], data.columns, bias[extra])
     scores = np.full((size, longest, roles), -np.inf, np.float32)
     for start in range(size):
-        running = parts[start, START].copy()
+        running = parts[start, OPENING].copy()
         for extra in range(min(longest, size - start)):
             last, out, own_bias = parts[start + extra], scores[start, extra], bias[extra]
             for role in range(roles):
                 running[role] += last[WITHIN, role]
-                out[role] = running[role] + last[END, role] + own_bias[role]
+                out[role] = running[role] + last[CLOSING, role] + own_bias[role]
         scores[start, 0] += parts[start, ALONE]
     for tag in tags:
         _by_role(model.of_spans.weights[tag[2]], data.columns, scores[tag[0], tag[1]])
@@ -174,7 +174,7 @@ def _to_marginals(scores: Singles) -> float:
 
 
 @compiled
-def log_likelihoods(data: Sentences, model: Model, scales: Singles) -> Singles:
+def log_likelihoods(data: Sentences, model: SpanTables, scales: Singles) -> Singles:
     """(sentences, scales): the log probability of the labelled spans, with all scores scaled."""
     found = np.zeros((len(data.starts) - 1, len(scales)), np.float32)
     for row in range(len(found)):
@@ -209,8 +209,8 @@ def _update(
 
 @compiled
 def _learn(
-    data: Sentences, model: Model, row: int, features: Integers, tags: Integers, errors: Singles,
-    pace: Pace,
+    data: Sentences, model: SpanTables, row: int, features: Integers, tags: Integers,
+    errors: Singles, pace: Pace,
 ) -> None:  # fmt: skip
     """Pass the spans' errors back along the sums that made their scores."""
     size, longest, roles = errors.shape
@@ -219,13 +219,13 @@ def _learn(
         np.zeros((longest, roles), np.float32),
     )
     for start in range(size):
-        running = parts[start, START]
+        running = parts[start, OPENING]
         for extra in range(min(longest, size - start) - 1, -1, -1):
             last, own, same_length = parts[start + extra], errors[start, extra], by_length[extra]
             for role in range(roles):
                 running[role] += own[role]
                 last[WITHIN, role] += running[role]
-                last[END, role] += own[role]
+                last[CLOSING, role] += own[role]
                 same_length[role] += own[role]
         parts[start, ALONE] = errors[start, 0]
     slopes = np.zeros((size + 2, _CHANNELS, roles), np.float32)
@@ -259,7 +259,7 @@ def _learn(
 
 
 @compiled
-def epoch(data: Sentences, model: Model, order: Integers, pace: Pace, seed: int) -> None:
+def epoch(data: Sentences, model: SpanTables, order: Integers, pace: Pace, seed: int) -> None:
     np.random.seed(seed)  # Numba's generator, of which each thread has its own
     for row in order:
         features, tags = _draw(data, row, True, pace.dropout)

@@ -1,4 +1,4 @@
-"""Weighs what each hypothesis would mean against how well the recogniser heard its values.
+"""Weighs what each hypothesis would mean against the recogniser's scores for its values.
 
 This small log-linear model gives each pooled value its log odds against no value.
 """
@@ -14,9 +14,9 @@ from dialact.features.hypotheses import word_counts
 from dialact.features.span_words import Feature, frame_features
 from dialact.features.vocabulary import ROOT, Tally, Vocabulary
 from dialact.input.turn import Turn
+from dialact.readings.decoding.candidates import Candidate, PooledValue
+from dialact.readings.decoding.frames import Frame
 from dialact.scorers.weights import WeightTable
-from dialact.slots.candidates import Claim, Heard
-from dialact.slots.readings import Frame
 from dialact.slots.roles import Role
 
 BELIEF = ("belief", "log odds against no value")
@@ -27,7 +27,7 @@ _WORDS_DEPTH = 5
 _EPSILON = 1e-3
 _LEAST_SHARE = 0.02  # of a value's belief, that any of its roles has
 
-Found = tuple[NDArray[np.intp], NDArray[np.float64]]
+Counts = tuple[NDArray[np.intp], NDArray[np.float64]]
 
 
 def _step(posterior: float) -> str:
@@ -37,23 +37,25 @@ def _step(posterior: float) -> str:
     return f"<e-{int(-math.log(max(posterior, _EPSILON**2)))}"
 
 
-def _found(counts: dict[int, float]) -> Found:
+def _as_arrays(counts: dict[int, float]) -> Counts:
     size = len(counts)
     return np.fromiter(counts, np.intp, size), np.fromiter(counts.values(), np.float64, size)
 
 
-def value_features(heard: Sequence[Heard], turn: Turn, vocabulary: Vocabulary) -> Iterator[Found]:
-    """For each value that was heard, the evidence that it was meant."""
-    kind, counted = turn.kind, word_counts(turn.hypotheses[:_WORDS_DEPTH]) if heard else {}
+def value_features(
+    pooled: Sequence[PooledValue], turn: Turn, vocabulary: Vocabulary
+) -> Iterator[Counts]:
+    """For each pooled value, the evidence that it was meant."""
+    kind, counted = turn.kind, word_counts(turn.hypotheses[:_WORDS_DEPTH]) if pooled else {}
     words = {word: math.sqrt(count) for word, count in counted.items()}
     first_group: dict[str, int] = {}
-    unfilled = [1.0] * len(heard)  # for each group, the belief that it holds no value
-    for entry in heard:
+    unfilled = [1.0] * len(pooled)  # for each group, the belief that it holds no value
+    for entry in pooled:
         unfilled[entry.group] = max(unfilled[entry.group] - entry.belief, 0.0)
-    for entry in heard:
+    for entry in pooled:
         counts: dict[int, float] = {}
         tally = Tally(vocabulary.children, ROOT, counts)
-        add, value, belief = tally.add, entry.claim.value, entry.belief
+        add, value, belief = tally.add, entry.candidate.value, entry.belief
         for path, against in (BELIEF, unfilled[entry.group]), (("belief", "log odds"), 1 - belief):
             add(path, math.log((belief + _EPSILON) / (against + _EPSILON)) / BELIEF_SCALE)
         if first_group.setdefault(entry.slot, entry.group) != entry.group:
@@ -74,25 +76,25 @@ def value_features(heard: Sequence[Heard], turn: Turn, vocabulary: Vocabulary) -
             add((VALUE, value, entry.slot))
             if (any_value := tally.below(VALUE_WORDS)) and (own := any_value.below(value)):
                 own.add_each(words)
-        yield _found(counts)
+        yield _as_arrays(counts)
 
 
 def frame_paths(frame: Frame, slot: str, *, strongest: bool) -> list[Feature]:
-    """What the model is told of a frame, for the likeliest value or for another."""
+    """The features of a frame, for the likeliest value or for another."""
     if frame.holds is not None:
         return [_HELD if any(role.slot == slot for role in frame.holds) else _LACKED]
     paths = frame_features(frame.act, frame.items)
     return paths + [("strongest", *path) for path in paths] if strongest else paths
 
 
-def count_paths(paths: Sequence[Feature], vocabulary: Vocabulary) -> Found:
+def count_paths(paths: Sequence[Feature], vocabulary: Vocabulary) -> Counts:
     counts: dict[int, float] = {}
     for path in paths:
         Tally(vocabulary.children, ROOT, counts).add(path)
-    return _found(counts)
+    return _as_arrays(counts)
 
 
-class Hearing:
+class PoolingModel:
     def __init__(self, table: WeightTable, slots: Sequence[str], roles: Sequence[Role]) -> None:
         self._table, self._roles = table, roles
         self._column = {slot: column for column, slot in enumerate(slots)}
@@ -104,25 +106,25 @@ class Hearing:
         sums: list[float] = self._table.sums(*count_paths(paths, self._table.vocabulary)).tolist()
         return sums
 
-    def weigh(self, heard: Sequence[Heard], turn: Turn) -> None:
+    def weigh(self, pooled: Sequence[PooledValue], turn: Turn) -> None:
         """Give each value its log odds, apart from what a frame adds, and its roles' shares."""
-        evidence = value_features(heard, turn, self._table.vocabulary)
-        for entry, found in zip(heard, evidence, strict=True):
+        evidence = value_features(pooled, turn, self._table.vocabulary)
+        for entry, found in zip(pooled, evidence, strict=True):
             entry.log_odds = self._table.sums(*found).item(self._column[entry.slot])
-            meant, roles = entry.meant or {entry.claim.role: 1.0}, self._roles_of[entry.slot]
+            meant, roles = entry.meant or {entry.candidate.role: 1.0}, self._roles_of[entry.slot]
             scale = (1 - _LEAST_SHARE) / (sum(meant.values()) or 1.0)
             entry.shares = {r: meant.get(r, 0.0) * scale + _LEAST_SHARE / len(roles) for r in roles}
 
-    def evidence(self, heard: Sequence[Heard]) -> list[float]:
+    def evidence(self, pooled: Sequence[PooledValue]) -> list[float]:
         """What holding each role adds to a frame's score: the log of all ways to fill it."""
         odds = [0.0] * len(self._roles)
-        for entry in heard:
+        for entry in pooled:
             own = math.exp(min(entry.log_odds + self._held[self._column[entry.slot]], 50.0))
             for role, share in entry.shares.items():
                 odds[role] += own * share
         return [*map(math.log1p, odds)]
 
-    def shift(self, frame: Frame, entry: Heard, role: int) -> float:
+    def shift(self, frame: Frame, entry: PooledValue, role: int) -> float:
         """What a frame, and a role within it, add to a value's log odds."""
         column, roles, share = self._column[entry.slot], self._roles, entry.shares[role]
         if frame.holds is None:
@@ -135,22 +137,22 @@ class Hearing:
         held = sum([each for other, each in entry.shares.items() if roles[other] in frame.holds])
         return self._held[column] + math.log(share / held)
 
-    def claims(self, heard: Sequence[Heard], frames: Sequence[Frame]) -> list[Claim]:
+    def candidates(self, pooled: Sequence[PooledValue], frames: Sequence[Frame]) -> list[Candidate]:
         """Each value in each role that it may well have, with rival values side by side."""
         held = {role for frame in frames for role in frame.holds or ()}
         return [
-            replace(entry.claim, role=role, log_odds=entry.log_odds, pooled=entry)
-            for entry in sorted(heard, key=lambda entry: entry.group)
+            replace(entry.candidate, role=role, log_odds=entry.log_odds, pooled=entry)
+            for entry in sorted(pooled, key=lambda entry: entry.group)
             for role, share in entry.shares.items()
             if share > _LEAST_SHARE * 2 or self._roles[role] in held
         ]
 
     def factors(
-        self, heard: Sequence[Heard], claim: Claim, frame: Frame, turn: Turn
+        self, pooled: Sequence[PooledValue], candidate: Candidate, frame: Frame, turn: Turn
     ) -> Iterator[tuple[str, float, float]]:
-        """The (feature, value, weight) factors of a claim's log odds."""
-        evidence = value_features(heard, turn, self._table.vocabulary)
-        for entry, found in zip(heard, evidence, strict=True):
-            if entry is claim.pooled:
+        """The (feature, value, weight) factors of a candidate's log odds."""
+        evidence = value_features(pooled, turn, self._table.vocabulary)
+        for entry, found in zip(pooled, evidence, strict=True):
+            if entry is candidate.pooled:
                 yield from self._table.factors(*found, self._column[entry.slot])
-                yield "the rest of the reading", 1.0, self.shift(frame, entry, claim.role)
+                yield "the rest of the reading", 1.0, self.shift(frame, entry, candidate.role)

@@ -10,7 +10,7 @@ from dialact.slots.choices import MOST_LOG_ODDS, Choices
 from dialact.slots.mentions import Sentence
 
 
-class Claim(Struct, gc=False):
+class Candidate(Struct, gc=False):
     """A value in a role. `value` is None if its slot cannot take the words."""
 
     role: int
@@ -23,14 +23,14 @@ class Claim(Struct, gc=False):
     skipped: int = 0  # words at its start that its `text` leaves out
     proposed: bool = False  # by a list, a type or a pattern
     trust: float = 1.0  # below 1 if the words only sound like the value
-    pooled: "Heard | None" = None  # if it stands for all hypotheses that have its value
+    pooled: "PooledValue | None" = None  # if it stands for all hypotheses that have its value
 
 
-class Heard(Struct, gc=False):
-    """What a turn holds of one value of one slot."""
+class PooledValue(Struct, gc=False):
+    """The evidence for one value of one slot, from all of a turn's hypotheses and its network."""
 
     slot: str
-    claim: Claim  # as the likeliest hypothesis has it
+    candidate: Candidate  # as the likeliest hypothesis has it
     places: dict[int, tuple[int, int]]  # its words in each hypothesis that has it
     meant: dict[int, float]  # for each role, the posterior of the hypotheses that mean it so
     listed: bool = False  # whether it is a value of a list
@@ -40,13 +40,17 @@ class Heard(Struct, gc=False):
     belief: float = 0.0  # the probability that it was meant, were the posteriors right
     group: int = 0  # at most one value of a group was said
     strongest: bool = False  # whether it is the turn's likeliest value
-    log_odds: float = 0.0  # these two are for `Hearing` to fill in
+    log_odds: float = 0.0  # these two are for `PoolingModel` to fill in
     shares: dict[int, float] = {}  # of each role
 
 
-def choices_of(claims: Sequence[Claim], log_odds: Sequence[float]) -> Choices:
+def choices_of(candidates: Sequence[Candidate], log_odds: Sequence[float]) -> Choices:
     """Values exclude each other if they share words or, once pooled, a group of rivals."""
     odds = [exp(each if each < MOST_LOG_ODDS else MOST_LOG_ODDS) for each in log_odds]
-    if groups := [claim.pooled.group for claim in claims if claim.pooled]:
+    if groups := [candidate.pooled.group for candidate in candidates if candidate.pooled]:
         return Choices(groups, [group + 1 for group in groups], odds)
-    return Choices([claim.start for claim in claims], [claim.end for claim in claims], odds)
+    return Choices(
+        [candidate.start for candidate in candidates],
+        [candidate.end for candidate in candidates],
+        odds,
+    )

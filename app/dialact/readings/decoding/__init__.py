@@ -1,0 +1,1 @@
+"""From the spans of each hypothesis to ranked readings: pooling, and joint decoding."""
