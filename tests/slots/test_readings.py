@@ -205,3 +205,23 @@ def test_labels_that_cannot_be_placed_or_that_collide_are_named(tmp_path, caplog
 def test_a_mistake_in_a_recipe_is_named(tmp_path, extra, cause):
     with pytest.raises(DataError, match=cause):
         train(write_travel_recipe(tmp_path, extra))
+
+
+def test_the_readings_learner_takes_many_slots_and_answers_for_one_without_examples(tmp_path):
+    lists = {
+        f"slot{n}": [f"{word}{'abcdefghijkl'[n]}o" for word in ("ka", "mi")] for n in range(12)
+    }
+    lines = [{"text": text, "semantics": "bye()"} for text in ("bye", "goodbye", "see you")] * 4
+    for first, second in itertools.pairwise(lists):
+        for one, other in itertools.product(lists[first], lists[second]):
+            semantics = f"order({first}={one},{second}={other})"
+            lines.append({"text": f"get me {one} and {other}", "semantics": semantics})
+    lines += [{"text": f"get me {n} more", "semantics": f"order(count={n})"} for n in range(2, 8)]
+    (tmp_path / "turns.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    slots = dict.fromkeys(lists, "list") | {"count": "number"}
+    recipe = Recipe(name="many", data=str(tmp_path / "turns.jsonl"), slots=slots)
+    bot = Classifier.from_bytes(pack(train(recipe, learner="readings").artifact))
+    semantics = bot.classify("please get me kaeo and mido").parses[0].semantics
+    assert semantics == "order(slot3=mido)|order(slot4=kaeo)"
+    answer = bot.classify("nineteen", context={"system_act": "request(count)"})
+    assert [(item.slot, item.resolved.value) for item in answer.items] == [("count", 19)]
