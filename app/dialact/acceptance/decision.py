@@ -112,6 +112,8 @@ class Judge:
         if not labelled:
             features = self._extractor.features(turn, scores, act, scores.acts.item(order[0]))
             in_scope, right = self.model.probabilities(features)
+            if turn.kind != "text":  # a typed bot's certainty has never met rival values
+                right = min(right, scores.values_prob)
         certainty, least = in_scope * right * heard_share(turn), self.thresholds.least_for(acts)
         if refusal or (not labelled and self._lacks_yes_or_no(turn, act, items)):
             # What is wrong with a reading matters only if the turn is for this bot at all.
