@@ -90,18 +90,22 @@ class _Carrying:
 
 
 def carried_examples(
-    examples: Sequence[Example], slots: Slots, carriers: Carriers, answer_acts: Mapping[str, str]
+    examples: Sequence[Example],
+    slots: Slots,
+    carriers: Carriers,
+    answer_acts: Mapping[str, str],
+    thinning: int = 1,
 ) -> Iterator[Example]:
     """Answers to a request for each slot, and requests in which most words are no value."""
     carrying = _Carrying(examples, slots, carriers)
     counts = {slot: _ANSWERS.get(carrying.kind_of[slot], _OTHER_ANSWERS) for slot in answer_acts}
-    share = min(1.0, _MOST_ANSWERS / max(sum(counts.values()), 1))
+    share = min(1.0, _MOST_ANSWERS / max(sum(counts.values()), 1)) / thinning
     for slot, count in counts.items():
         answers = (carrying.answer(slot, answer_acts[slot]) for _ in range(round(share * count)))
         yield from filter(None, answers)
     tries = int(_REQUESTS * min(1.0, _SMALL_BOT / len(examples))) if carrying.intents else 0
-    yield from filter(None, (carrying.request() for _ in range(2 * tries)))
-    for example in examples[:_SMALL_BOT]:
+    yield from filter(None, (carrying.request() for _ in range(2 * tries // thinning)))
+    for example in examples[:_SMALL_BOT:thinning]:
         if not example.turn.context.system_act and (slot := carrying.prompt()):
             context = replace(example.turn.context, system_act=(Item("request", slot.lower()),))
             yield replace(example, turn=replace(example.turn, context=context), made_up=True)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -164,8 +163,8 @@ def fit_spans(
     own = teachable(examples, slots, plan)
     sources, carried = [each.example for each in own], []
     if plan.carriers and sources:
-        made = carried_examples(sources, slots, plan.carriers, plan.answer_acts)
-        carried = [label(example, slots, plan) for example in islice(made, 0, None, thinning)]
+        made = carried_examples(sources, slots, plan.carriers, plan.answer_acts, thinning)
+        carried = [label(example, slots, plan) for example in made]
     if not any(each.gold for each in (*own, *carried)):
         return FittedSpans(slots, None, np.zeros_like(SCALES))
     copies = [label(example, slots, plan) for example in vary_values(sources, slots, thinning)]
