@@ -14,7 +14,7 @@ from dialact.input.request import Request
 from dialact_training.data.readers import read_labelled
 from dialact_training.fitting.matrix import fit_matrix
 from dialact_training.learners.defaults import default_learner
-from dialact_training.learners.dropout import Dropout
+from dialact_training.learners.distillation import Dropout
 from dialact_training.learners.hidden_layer import HiddenLayer
 from dialact_training.learners.log_linear import LogLinear
 from dialact_training.recipe import Recipe

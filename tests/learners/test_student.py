@@ -11,7 +11,7 @@ from dialact.artifact import pack
 from dialact.input.intake import turn_of
 from dialact.input.request import Request
 from dialact_training.data.dataset import Dataset, Example
-from dialact_training.learners.dropout import Dropout
+from dialact_training.learners.distillation import Dropout
 from dialact_training.recipe import Recipe
 from dialact_training.teaching.teacher import transfer_set
 from dialact_training.teaching.teacher.head import fit_head

@@ -29,7 +29,7 @@ from dialact_training.data.dataset import Dataset
 from dialact_training.evaluation.held_out import HeldOut, held_out_turns, summarise
 from dialact_training.learners import AnyLearner
 from dialact_training.learners.defaults import choose_learner
-from dialact_training.learners.dropout import Dropout
+from dialact_training.learners.distillation import Dropout
 from dialact_training.learners.mentions import fit_readings
 from dialact_training.recipe import Recipe
 from dialact_training.teaching.teacher import load_teacher

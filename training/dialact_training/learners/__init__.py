@@ -7,7 +7,7 @@ from dialact_training.learners.classic.cue_phrases import CuePhrases
 from dialact_training.learners.classic.maxent import MaxEnt
 from dialact_training.learners.classic.mini_lm import MiniLm
 from dialact_training.learners.classic.svm import Svm
-from dialact_training.learners.dropout import Dropout
+from dialact_training.learners.distillation import Dropout
 from dialact_training.learners.hidden_layer import HiddenLayer
 from dialact_training.learners.log_linear import LogLinear
 from dialact_training.learners.readings import Readings

@@ -12,7 +12,7 @@ from dialact.features import FeatureSettings
 from dialact.input.turn import Turn
 from dialact_training.data.dataset import Dataset
 from dialact_training.learners import AnyLearner
-from dialact_training.learners.dropout import Dropout
+from dialact_training.learners.distillation import Dropout
 from dialact_training.learners.hidden_layer import HiddenLayer
 from dialact_training.learners.log_linear import LogLinear
 from dialact_training.learners.mentions.framing import frame_of

@@ -18,8 +18,8 @@ from dialact_training.fitting.calibration import calibrated_loss
 from dialact_training.fitting.frame import Task
 from dialact_training.fitting.ftrl import Singles
 from dialact_training.fitting.softmax import Problem, Schedule, fit_softmax, one_hot
-from dialact_training.learners.dropout.blend import judges
-from dialact_training.learners.dropout.model import Model, commonest
+from dialact_training.learners.distillation.blend import judges
+from dialact_training.learners.distillation.model import Model, commonest
 
 _RATE_PER_STEP, _MARGIN_PER_STEP = 0.5, 1.5
 _STEPS = 200_000

@@ -15,8 +15,8 @@ from dialact_training.data.dataset import Indices
 from dialact_training.fitting.frame import Task
 from dialact_training.fitting.ftrl import Singles
 from dialact_training.fitting.softmax import Problem, Schedule, fit_softmax
-from dialact_training.learners.dropout.meanings import Meaning, Sentences, centres_of
-from dialact_training.learners.dropout.model import Model, commonest
+from dialact_training.learners.distillation.meanings import Meaning, Sentences, centres_of
+from dialact_training.learners.distillation.model import Model, commonest
 from dialact_training.teaching.teacher.head import Head, fit_head
 from dialact_training.teaching.teacher.transfer_set import TransferSet
 from dialact_training.teaching.teacher.word_table import WordTable

@@ -20,12 +20,12 @@ from dialact_training.data.dataset import Dataset
 from dialact_training.fitting.frame import tune
 from dialact_training.fitting.matrix import Columns, GrowingVocabulary
 from dialact_training.learners.base import Fitted, Learner
-from dialact_training.learners.dropout.blend import Blend, Judged, weigh
-from dialact_training.learners.dropout.counting import count_features, count_transfer, typed
-from dialact_training.learners.dropout.meanings import Sentences, export, word_table
-from dialact_training.learners.dropout.model import Model, pruned
-from dialact_training.learners.dropout.student import Counted, Student
-from dialact_training.learners.dropout.supervised import Supervised
+from dialact_training.learners.distillation.blend import Blend, Judged, weigh
+from dialact_training.learners.distillation.counting import count_features, count_transfer, typed
+from dialact_training.learners.distillation.meanings import Sentences, export, word_table
+from dialact_training.learners.distillation.model import Model, pruned
+from dialact_training.learners.distillation.student import Counted, Student
+from dialact_training.learners.distillation.supervised import Supervised
 from dialact_training.teaching.act_names import act_names
 from dialact_training.teaching.teacher.transfer_set import transfer_set
 
