@@ -10,6 +10,7 @@ from dialact.acts import DENY, INFORM, NULL, Item, Reading, in_order, spell, wit
 from dialact.input.turn import Turn
 from dialact.readings.bot import Bot
 from dialact.readings.corrections import Gathered, ValueGatherer
+from dialact.readings.decoding.decoder import spoken_order
 from dialact.readings.evidence import ReadClause
 from dialact.readings.excerpts import Excerpts
 from dialact.readings.refusals import CARRIES_ACT, refusals
@@ -18,7 +19,6 @@ from dialact.readings.structure import SpokenRequest, Structure
 from dialact.result import Evidence, Parse, Problem, ScoredItem, Skipped, SkipReason
 from dialact.scorers import Scores
 from dialact.scorers.base import Floats, evidence_for
-from dialact.slots.readings import spoken_order
 from dialact.speech.clauses import Function, Mark, prompt_mark
 
 _YES_OR_NO = (Function.AFFIRM, Function.NEGATE)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from dialact.acts import NULL, Item
 from dialact.input.turn import Context, Turn
 from dialact.slots.mentions import Slots
-from dialact.slots.readings import plain_act
+from dialact.slots.roles import plain_act
 from dialact_training.data.dataset import Example, Span
 from dialact_training.learners.mentions.kinds import is_personal
 from dialact_training.speech.carriers import LISTED, NAME, PLACEHOLDER, Carriers
