@@ -23,6 +23,7 @@ MOST_WORDS = 300  # two minutes of speech; a longer turn is read as a whole, and
 
 _SURE_VALUE, _SURE_REQUEST = 0.8, 0.97
 _HOLDS_VALUE = -1.5  # the tagger's log odds
+_WELL_HEARD = 0.6  # below this probability, a hypothesis's cues are mostly misheard words
 _RIVAL_NEGATION = 0.2  # the probability of rival hypotheses whose negation cannot be ignored
 
 
@@ -61,7 +62,7 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
     """The assembly is None if the turn was read as a whole."""
     scorer, words, whole = bot.scorer, turn.words, None
     asked = bot.slot_scorer.asked_slots(turn) if bot.slot_scorer else ()
-    if not (asked and 0 < len(words) <= MOST_WORDS):
+    if bot.speech.from_corpus or not (asked and 0 < len(words) <= MOST_WORDS):
         whole = scorer.score(turn)
         if len(words) > MOST_WORDS:
             return replace(whole, refusal=whole.refusal or "unsure"), None
@@ -91,7 +92,10 @@ def _is_plain(turn: Turn, whole: Scores, bot: Bot) -> bool:
         wanted = [item for item in mentions(whole) if item.act != DENY] if cues.weigh(words) else []
         inside = Excerpts(turn).positions(wanted) if wanted else []
         return cues.weigh_untaught(words[: max(inside, default=0)], (), inside) < 1
-    if (whole.out_of_scope or 0) > 0:
+    misheard = bot.speech.from_corpus and turn.hypotheses[0].prob < _WELL_HEARD
+    if misheard and bot.speech.negation.negators.isdisjoint(words):
+        return True
+    if (whole.out_of_scope or 0) > 0 and (bot.speech.replies or not bot.speech.from_corpus):
         return False  # it may be a reply, or a value that nobody asked for
     if whole.problem and sum([item.slot == whole.problem.slot for item in whole.items]) > 1:
         return False  # one value may correct another

@@ -22,6 +22,9 @@ class Speech(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     taught: dict[str, frozenset[str]] = {}
     # True if the bot's examples are not known, so that only a cue before a wanted value counts.
     guards_only_values: bool = False
+    # True if the bot has thousands of real examples. Its model then reads a whole turn better than
+    # the tagger cuts it, and only the cues that those examples seldom have are kept.
+    from_corpus: bool = False
     # Words that no example has and that reverse an example's verb, with that example's acts.
     reversals: dict[str, tuple[str, ...]] = {}
     # By act, the tagger's mean probability that one of the bot's own examples is only supposed or

@@ -9,6 +9,7 @@ from dialact.acts import NULL
 from dialact.input.tokens import words_of
 from dialact.speech import Speech
 from dialact.speech.clauses import Clause, Function, prompt_mark
+from dialact.speech.cues import FIRST, Cues, cue_names
 from dialact.speech.fluency import Fluency
 from dialact.speech.shipped import LANGUAGES, load_speech, read_fluency, read_table
 from dialact_training.data.dataset import Dataset, Example
@@ -16,6 +17,8 @@ from dialact_training.data.dataset import Dataset, Example
 # With this share of turns that are only a filler and still have an act, fillers are evidence.
 _TELLING_FILLERS = 0.01
 _SEVERAL = 4
+_CORPUS, _CORPUS_PER_ACT = 2_000, 50  # the fewest different sentences of a corpus
+_LEARNED_CUE = 0.002  # the share of a corpus's turns that must have a cue for its model to know it
 _MOST_TAGGED = 20_000  # sentences; in a larger corpus, all that matters is said several times
 _PLAIN = (Function.REQUEST, Function.ANSWER, Function.DETAIL)
 _SAMPLE, _PER_ACT = 400, 20  # examples
@@ -116,9 +119,28 @@ def _reversals(examples: Sequence[Example], speech: Speech) -> dict[str, tuple[s
     return {word: tuple(sorted(acts)) for word, acts in found.items()}
 
 
+def _rare_cues(examples: Sequence[Example], speech: Speech) -> Cues:
+    """The negators, and the other strong cues that the bot's model has had no chance to learn."""
+    uses = Counter(name for example in examples for name in set(cue_names(example.turn.words)))
+    negators = speech.negation.negators
+    return Cues(
+        {
+            name: weight
+            for name, weight in speech.cues.weights.items()
+            if weight >= 1
+            and (uses[name] < _LEARNED_CUE * len(examples) or name.lstrip(FIRST) in negators)
+        }
+    )
+
+
 def adapted(speech: Speech, examples: Sequence[Example]) -> Speech:
     """`examples` are fluent already. Those that a language model wrote outrank nothing."""
     own = [example for example in examples if not example.written]
+    real = [example for example in own if not example.made_up]
+    if len({e.turn.words for e in real}) >= max(
+        _CORPUS, _CORPUS_PER_ACT * len({e.act for e in real})
+    ):
+        speech = replace(speech, cues=_rare_cues(real, speech), from_corpus=True)
     return replace(
         speech,
         taught=_taught(own, speech),
