@@ -29,7 +29,7 @@ from dialact.slots.caller_values import check_slots
 
 
 def context_names(turn: Turn) -> list[str]:
-    """The kinds of context that a turn has: its system acts without their values, and keys."""
+    """Names for the turn's context: each system act without its value, and each other key."""
     context = turn.context
     names = [f"{item.act}({item.slot or ''})" for item in context.system_act]
     if context.previous_words is not None:
@@ -151,12 +151,12 @@ class Classifier:
         return self.result_of(*self.read(turn), explain=explain)
 
     def read(self, turn: Turn) -> tuple[Turn, Scores | None]:
-        """The stages before acceptance: the turn in the model's spelling, and its scores."""
+        """Run the stages before acceptance. Returns the respelled turn and its scores."""
         turn = self._spellings.apply(turn)
         return turn, self._reader.read(turn) if self._reader else None
 
     def result_of(self, turn: Turn, scores: Scores | None, *, explain: bool = False) -> Result:
-        """Acceptance, on what `read` gave."""
+        """Decide whether to accept what `read` returned, and build the result."""
         answer = self._judge.answer(turn, scores)
         return Result(
             answer.acts[0],
@@ -176,7 +176,10 @@ class Classifier:
         )
 
     def certainty_features(self, turn: Turn) -> dict[str, float] | None:
-        """What a turn's certainty rests on, or None if a hard refusal, rule or label decides it."""
+        """The features from which the turn's certainty is computed.
+
+        None if a hard refusal, a grammar rule or a training sentence's label decides instead.
+        """
         return self._judge.answer(*self.read(turn)).features
 
     def _explain(self, turn: Turn, answer: Answer) -> Explanation:
@@ -202,7 +205,7 @@ class Classifier:
         )
 
     def unknown_words(self, words: Sequence[str]) -> list[str]:
-        """Those of the words of a result's `text` that the model has never seen."""
+        """The words that the model has never seen. `words` are normalised, as in `Result.text`."""
         return [word for word in words if word not in self._known_words]
 
     def unknown_context(self, turn: Turn) -> list[str]:

@@ -20,7 +20,10 @@ _Weight = Annotated[float, Meta(ge=-1e6, le=1e6)]
 
 
 class Term(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """One feature's weights. With `below`, they count once if the feature is less than that."""
+    """One feature's weight in each of the two regressions.
+
+    If `below` is set, the term is a step: 1 when the feature is less than `below`, and otherwise 0.
+    """
 
     feature: str
     in_scope: _Weight = 0.0
@@ -41,13 +44,14 @@ class CertaintyModel(Struct, frozen=True, dict=True, forbid_unknown_fields=True)
     # The act model's log odds of being out of scope are standardised by those of held-out turns.
     out_of_scope_mean: _Weight = 0.0
     out_of_scope_spread: Annotated[float, Meta(ge=1e-3, le=1e6)] = 1.0
-    # After a prompt: how likely the words alone must make a reading, against the likeliest.
-    # 0 leaves it unmeasured. Training sets that, since coverage tells as much at far less cost.
+    # After a prompt, the words alone must give the reading at least this fraction of the likeliest
+    # reading's probability. 0 turns the check off. New models have 0, because coverage gives the
+    # same information at far less cost.
     least_support: Share = 0.0
 
     @cached_property
     def _by_feature(self) -> dict[str, tuple[float, float]]:
-        """A turn has far fewer features than the model has terms, so it looks up its own."""
+        """The weights by feature name, so that a turn's few features can be looked up directly."""
         weights: dict[str, tuple[float, float]] = {}
         for term in self.terms:
             if term.below is None:
@@ -60,7 +64,7 @@ class CertaintyModel(Struct, frozen=True, dict=True, forbid_unknown_fields=True)
         return [term for term in self.terms if term.below is not None]
 
     def probabilities(self, features: Mapping[str, float]) -> tuple[float, float]:
-        """That the turn is in scope, and that the reading is right if it is."""
+        """P(the turn is in scope), and P(the reading is right, given that it is in scope)."""
         by_feature, in_scope, right = self._by_feature, 0.0, 0.0
         for name, value in features.items():
             if name in by_feature:

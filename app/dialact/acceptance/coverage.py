@@ -1,4 +1,4 @@
-"""Coverage: how far a turn's words are like the words of one act's examples."""
+"""Coverage: how closely a turn's words resemble the words of one act's examples."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -56,9 +56,10 @@ class CoverageTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return Memo(row, most=_MOST_REMEMBERED)
 
     def measure(self, words: Iterable[str], act: str) -> tuple[float, float, float]:
-        """The words' coverage, their total weight, and that of the weightiest that is uncovered.
+        """Return the coverage, the words' total weight, and the largest uncovered word's weight.
 
-        Coverage is divided by the root of the weight, so that more words for the act count more.
+        A word is uncovered if it has no affinity to `act`. Coverage is divided by the square root
+        of the total weight, and not by the total, so it grows with the number of matching words.
         """
         rows, for_act, total, uncovered = self._rows, 0.0, 0.0, 0.0
         for word in words:

@@ -1,4 +1,4 @@
-"""From a turn's scores to the answer: who gives it, how certain it is, and its verdict."""
+"""Turns scores into an answer: its source (model or grammar), its certainty and its verdict."""
 
 from collections.abc import Set
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ from dialact.scorers import Scorer, Scores
 from dialact.speech.polarity import Polarity
 
 RANKING_LENGTH = 5
-_HARD_REFUSAL = 0.05  # the factor on the certainty of a reading that is refused outright
+_HARD_REFUSAL = 0.05  # multiplies the certainty of a reading that is refused outright
 _WORTH_CONFIRMING = 0.2  # Below this certainty, asking again wastes less of the caller's time.
 _DOUBTFUL_VALUE = 0.9  # A value that is less likely than this may be why a reading is unsure.
 
@@ -35,13 +35,13 @@ class Answer(Struct, frozen=True, gc=False):
     items: tuple[ScoredItem, ...] = ()
     parses: tuple[Parse, ...] = ()
     problem: Problem | None = None
-    features: Features | None = None  # if the model of certainty had the last word
+    features: Features | None = None  # set only if the certainty model decided the verdict
     rule_parse: str | None = None
 
 
 @dataclass(frozen=True)
 class Judge:
-    """Decides on every turn of one model."""
+    """Decides whether to accept each of one model's readings."""
 
     acts: tuple[str, ...]
     thresholds: Thresholds
@@ -76,7 +76,11 @@ class Judge:
         return Answer(verdict, 0.0, "rules", (NULL,), (RankedAct(NULL, None),))
 
     def _labelled_answer(self, turn: Turn, scores: Scores, label: Label) -> Answer:
-        """A label speaks only for the best hypothesis, but the weights may find rivals to agree."""
+        """The answer for a turn whose best hypothesis is a training sentence.
+
+        The label is only as certain as that hypothesis. If the other hypotheses mean the same, the
+        model's own answer can be more certain, and is then used instead.
+        """
         answer = self._model_answer(turn, relabelled(scores, self.acts, label), labelled=True)
         if len(turn.hypotheses) > 1:
             weighed = self._model_answer(turn, scores)
@@ -112,11 +116,11 @@ class Judge:
         if not labelled:
             features = self._extractor.features(turn, scores, act, scores.acts.item(order[0]))
             in_scope, right = self.model.probabilities(features)
-            if turn.kind != "text":  # a typed bot's certainty has never met rival values
+            if turn.kind != "text":  # the prior was fitted on text, with no rival hypotheses
                 right = min(right, scores.values_prob)
         certainty, least = in_scope * right * heard_share(turn), self.thresholds.least_for(acts)
         if refusal or (not labelled and self._lacks_yes_or_no(turn, act, items)):
-            # What is wrong with a reading matters only if the turn is for this bot at all.
+            # An out-of-scope turn is reported as such, even if it also has an unreadable value.
             out_of_scope = refusal == "incomplete" and in_scope < _WORTH_CONFIRMING
             verdict = "not_understood" if out_of_scope else refusal or "unsure"
             problem = None if out_of_scope else problem
@@ -129,7 +133,11 @@ class Judge:
         return Answer(verdict, certainty, "model", acts, ranking, items, parses, problem, features)
 
     def _rules_answer(self, turn: Turn, match: RuleMatch, *, measured: bool) -> Answer:
-        """Held-out turns measured the rules only on turns with words that the model knows."""
+        """The answer from a grammar match.
+
+        `measured` says whether the grammar's held-out accuracy applies. It was measured only on
+        turns in which the model knows some word.
+        """
         limits, kept, acts = self.thresholds, kept_shares(turn), (match.act,)
         act_prob, prob = limits.rules_confidence, limits.rules_certainty
         if not measured:

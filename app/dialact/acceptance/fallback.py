@@ -16,7 +16,7 @@ def act_prob(acts: Sequence[str], scores: Scores, act: str) -> float:
 def ask_rules(
     rules: Rules, turn: Turn, scores: Scores | None, limits: Thresholds
 ) -> RuleMatch | None:
-    """The rules' reading, if they get the turn. `scores` is None if the model knows no word."""
+    """Parse with the grammar if the model is unsure. `scores` is None if it knows no word."""
     if scores and (
         scores.certainty >= limits.rules_below or scores.acts.max() < limits.rules_act_prob
     ):

@@ -1,4 +1,4 @@
-"""What the model of certainty knows about a reading. Training and serving both measure it here."""
+"""The features of the certainty model. Training and serving both compute them here."""
 
 from collections.abc import Set
 from functools import cached_property
@@ -17,7 +17,7 @@ Features = dict[str, float]
 
 _SMOOTHING = 1e-4  # keeps the log odds of 0 and of 1 finite
 _LARGEST_DEVIATION = 15.0  # of the standardised odds of being out of scope
-_SUPPORTING = 3  # hypotheses, of which one must speak for the reading
+_SUPPORTING = 3  # one of this many best hypotheses must support the reading
 _MEANINGLESS = Turn((Hypothesis(("\ufffd",), 1.0),))
 _LEAST_LIFT, _SURELY_SUPPORTED = 1.2, 0.4
 
@@ -31,7 +31,7 @@ class FeatureExtractor:
         self._model, self._scorer, self._known_words = model, scorer, known_words
 
     def features(self, turn: Turn, scores: Scores, act: str, act_prob: float) -> Features:
-        """`act` is the likeliest. The speech layer's signs are features under their own names."""
+        """`act` is the likeliest act. Each entry of `scores.signs` becomes a feature too."""
         model, words = self._model, scores.asked or turn.words
         unknown = self._unknown_words(words, turn, scores)
         values = sum([1 for item in scores.items if item.text]) if scores.items else 0
@@ -48,7 +48,8 @@ class FeatureExtractor:
         if scores.out_of_scope is not None:
             deviation = (scores.out_of_scope - model.out_of_scope_mean) / model.out_of_scope_spread
             features["out_of_scope"] = max(min(deviation, _LARGEST_DEVIATION), -_LARGEST_DEVIATION)
-        # An answer or an everyday reply has signs, and no words that the act model judged.
+        # Coverage applies only to requests. The act of an answer or an everyday reply comes from
+        # the clause tagger, so its words need not resemble any act's examples.
         is_request = not scores.signs or scores.asked or scores.out_of_scope is not None
         if model.coverage and is_request:
             features["coverage"], weight, features["uncovered"] = model.coverage.measure(words, act)
@@ -67,7 +68,8 @@ class FeatureExtractor:
         known = self._known_words
         unknown = [word for word in words if word not in known]
         items = [item for item in scores.items if item.text] if unknown else ()
-        # Any words can pass for a name, so something else must speak for a turn of names alone.
+        # Any gibberish could be read as a name. So a value's words count as known only if the turn
+        # also has a known word, a prompt or a typed value.
         if items and (
             len(unknown) < len(words) or turn.context.system_act or any(i.resolved for i in items)
         ):
@@ -76,7 +78,7 @@ class FeatureExtractor:
         return len(unknown)
 
     def _supports(self, turn: Turn, scores: Scores) -> bool:
-        """Whether the words, without their prompt, speak for the reading."""
+        """Whether the words would still make the reading likely enough without their prompt."""
         frame = scores.acts.argmax() if scores.frame is None else scores.frame
         for hypothesis in turn.hypotheses[:_SUPPORTING]:
             probs = self._scorer.frame_probs(Turn((replace(hypothesis, prob=1.0),)))
@@ -87,5 +89,5 @@ class FeatureExtractor:
 
     @cached_property
     def _baseline(self) -> Floats:
-        """What real words must beat: each frame's probability for one unknown word, raised."""
+        """What real words must beat: a little over each frame's probability for an unknown word."""
         return np.minimum(_LEAST_LIFT * self._scorer.frame_probs(_MEANINGLESS), _SURELY_SUPPORTED)

@@ -1,4 +1,4 @@
-"""The recogniser's doubt: how its confidence lowers the probabilities of any model."""
+"""Lowers a model's probabilities when the speech recogniser reports a low confidence."""
 
 from typing import NamedTuple
 
@@ -12,20 +12,20 @@ LEAST_CONFIDENCE = 0.2
 
 
 class Shares(NamedTuple):
-    """A share of each kind of probability."""
+    """One fraction each for the probabilities of acts, of items and of whole readings."""
 
     act: float
     item: float
     reading: float
 
 
-# What utter doubt takes away, as `python -m benchmarks.doubt` fits it. An act outlives a misheard
-# word more often than a value does.
+# The fraction of each probability that is lost when the doubt is 1, as fitted by `python -m
+# benchmarks.doubt`. A misheard word changes a value more often than it changes the act.
 _LOST = Shares(act=0.11, item=0.13, reading=0.36)
 
 
 def doubt_of(turn: Turn) -> float:
-    """From 0 to 1. The model has already weighed the doubt that rival hypotheses show."""
+    """The recogniser's doubt, from 0 to 1, beyond what its N-best list already shows."""
     if not turn.confidence:
         return 0.0
     return max(1 - turn.confidence / turn.hypotheses[0].prob, 0.0) ** 2
@@ -38,7 +38,7 @@ def kept_shares(turn: Turn) -> Shares:
 
 
 def doubted(scores: Scores, turn: Turn) -> Scores:
-    """`scores`, less the chance that the words were misheard. Their order stays."""
+    """`scores`, scaled down for the chance that the words were misheard. The ranking is kept."""
     if not turn.confidence:
         return scores
     kept = kept_shares(turn)

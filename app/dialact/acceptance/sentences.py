@@ -1,4 +1,4 @@
-"""Gives a training sentence its own label, whatever the weights make of it."""
+"""Gives a turn that exactly matches a training sentence that sentence's label."""
 
 from enum import IntEnum
 from functools import cached_property
@@ -22,7 +22,7 @@ HASH_BYTES = 8
 
 
 class Values(IntEnum):
-    """What training found of a sentence's values. The values themselves are not stored."""
+    """Whether the model reads a sentence's values correctly. The values are not stored."""
 
     NONE = 0  # its label has none, so any that the model finds are dropped
     READ = 1  # the model reads them as they were labelled
@@ -74,7 +74,7 @@ class TrainingSentences(Struct, dict=True, eq=False, forbid_unknown_fields=True)
 
 
 def relabelled(scores: Scores, acts: tuple[str, ...], label: Label) -> Scores:
-    """The reading with the label's act, and without the refusals that the label outranks."""
+    """The reading with the label's act. It is refused only if its values are misread."""
     probs, position = scores.acts, acts.index(label.act)
     read_as = acts[probs.argmax()]
     if read_as != label.act:

@@ -7,20 +7,21 @@ from msgspec.structs import asdict, replace
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 
-# A grammar gives no probabilities. Where held-out turns could not measure it, its certainty is
-# this much of the share of the words that its rules cover.
+# A grammar gives no probabilities. If its accuracy was not measured on held-out turns, its
+# certainty is this number times the share of the words that its rules cover.
 FULL_PARSE_CERTAINTY = 0.9
 
 
 class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
-    """When a reading is accepted, and when the rules get the turn."""
+    """When a reading is accepted, and when the grammar is tried as a fallback."""
 
     accept: Share = 0.0  # the least certainty of an accepted reading
     by_act: dict[str, Share] = {}  # the same, for the acts that have their own
-    rules_below: Share = 0.0  # the reading's probability under which the rules get the turn
+    rules_below: Share = 0.0  # the grammar is tried if the reading is less likely than this
     rules_coverage: Share = 0.6  # the least share of the words that a rule must cover
     rules_act_prob: Share = 0.0  # the least probability that the model gives the rules' act
-    # How often the rules had the act, and the whole reading, of held-out turns that they answered.
+    # On the held-out turns that the grammar answered: how often its act was right, and how often
+    # its whole reading was.
     rules_confidence: Share | None = None
     rules_certainty: Share | None = None
 
@@ -30,7 +31,7 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
         return max([by_act.get(act, accept) for act in acts]) if by_act else accept
 
     def overridden(self, accept: float) -> "Thresholds":
-        """With a threshold that was given at load time. Only 0 also lifts those of single acts."""
+        """A copy with another threshold. The per-act thresholds stay, unless `accept` is 0."""
         return replace(self, accept=accept, by_act=self.by_act if accept else {})
 
     def listed(self) -> dict[str, float | None]:

@@ -30,7 +30,7 @@ _REPLY_ORDER = (
 
 
 class Assembly:
-    """`scores` makes the reading, and notes on the way what `evidence` and `skipped` then tell."""
+    """Builds one reading. Call `scores` first: it records what `evidence` and `skipped` report."""
 
     def __init__(
         self, structure: Structure, excerpts: Excerpts, value_odds: Sequence[float], bot: Bot
@@ -87,7 +87,10 @@ class Assembly:
         )
 
     def _frames(self, request: SpokenRequest) -> Scores:
-        """The background counts too: "it's flat, so please come and help" is about the tyre."""
+        """Score a request's frames, blending in the background clauses if it is the only request.
+
+        In "my tyre is flat, so please come and help", only the background says what the topic is.
+        """
         excerpts, bot = self._excerpts, self._bot
         clauses = request.asking or request.clauses
         turn = excerpts.of([clause.stretch for clause in clauses])
@@ -149,7 +152,7 @@ class Assembly:
         return self._bot.speech.replies[reply.function.name.lower()]
 
     def _act_probs(self, act: str, prob: float) -> Floats:
-        """For an act that the structure alone gives. The others share the rest, and stay behind."""
+        """Give `act` the probability `prob`. The other acts share the rest, and each gets less."""
         acts = self._bot.acts
         probs = np.full(len(acts), min((1 - prob) / (len(acts) - 1), prob / 2))
         probs[acts.index(act)] = prob
@@ -159,7 +162,7 @@ class Assembly:
         self, first: Scores, acts: Sequence[str], items: list[ScoredItem], prob: float,
         signs: Mapping[str, float],
     ) -> Scores:  # fmt: skip
-        """One reading of several parts. It has no rivals, as they would multiply."""
+        """Join several parts into one parse. Alternatives are dropped: they would be too many."""
         scores = replace(first, further_acts=tuple(acts[1:]), signs=signs)
         if not self._bot.slot_scorer:
             return scores

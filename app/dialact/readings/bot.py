@@ -1,4 +1,4 @@
-"""All that one bot knows, as the stages of reading need it."""
+"""One bot's scorer and speech models, with the word lists that the stages of reading share."""
 
 from dialact.acts import DENY
 from dialact.scorers import Scorer, Scores

@@ -16,8 +16,9 @@ from dialact.readings.structure import Part
 from dialact.result import Problem, ScoredItem, Verdict
 from dialact.scorers import Scores
 
-# In the tagger's log odds that a value is wanted. Of two values of one slot, one is a slip if it
-# is this far behind the other, and below the first limit; or below the second, in a list.
+# These are in the tagger's log odds that a value is wanted. When a slot has two values, one is a
+# slip of the tongue if it is _CLEAR_LEAD behind the other and also below _SLIP. If the two form a
+# list, as in "Rome or Oslo", it must be below _SLIP_IN_LIST.
 _CLEAR_LEAD, _SLIP, _SLIP_IN_LIST = 0.5, 2.0, -2.0
 _LIST_GAP = 8  # words, at most, between two values of a list
 _CODES = ("digits", "pattern")
@@ -70,7 +71,7 @@ class ValueGatherer:
     def _read(
         self, part: Part, frames: Scores, prompt: tuple[Item, ...] | None
     ) -> tuple[Turn, Scores]:
-        """A part with a slip in it is read again without that."""
+        """Read a part. If one of its values is a slip of the tongue, read it again without that."""
         excerpts, scorer = self._excerpts, self._bot.scorer
         turn = excerpts.of(part.stretches, prompt)
         scores = excerpts.read(scorer, turn, frames)
@@ -99,7 +100,11 @@ class ValueGatherer:
         return slips
 
     def _is_list(self, items: Sequence[ScoredItem]) -> bool:
-        """Whether the first and last are joined, or take turns with another slot's values."""
+        """Whether the first and last items form a list.
+
+        They do if a word such as "and" joins them, or if another value stands between them, as in
+        "2 muffins, 3 scones".
+        """
         excerpts, modifiers = self._excerpts, self._bot.modifiers
         first, last = (excerpts.stretch(item) for item in (items[0], items[-1]))
         between, typed = excerpts.words[first[1] : last[0]], items[0].resolved
@@ -109,7 +114,10 @@ class ValueGatherer:
         return len(between) <= _LIST_GAP and (joined or len(items) > 2)
 
     def _extend(self, found: Gathered, values: Sequence[ScoredItem]) -> None:
-        """Two values of one slot that stand apart are no list: one is a slip, or it is unclear."""
+        """Add a later part's values.
+
+        If a slot already has a different value, and neither is a slip, the turn is refused.
+        """
         known = {(item.slot, item.resolved or item.value) for item in found.values}
         new = [item for item in values if (item.slot, item.resolved or item.value) not in known]
         slips = self._find_slips([*found.values, *new])
@@ -167,7 +175,7 @@ class ValueGatherer:
 
 
 def _is_fragment(fix: ScoredItem, old: ScoredItem) -> bool:
-    """Fewer digits than before may mend only a part of a number, and which part is not said."""
+    """Whether a correction is shorter than the code that it corrects, so its place is unclear."""
     if not (fix.resolved and old.resolved and old.resolved.type in _CODES):
         return False
     return len(str(fix.resolved.value)) < len(str(old.resolved.value))

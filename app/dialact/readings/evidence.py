@@ -22,7 +22,7 @@ OWN_TOPIC = 1.0  # with no prompt, a clause that is this topical is more than a 
 # How far the bot's own evidence moves the tagger's log probabilities.
 _PER_TOPICALITY = 0.25  # towards a request
 _ASKED_VALUE, _NO_VALUE, _ONLY_VALUES = 2.0, -3.0, 4.0  # towards an answer or a detail
-_PAST_LIKE = 0.01  # where an act's examples halve the odds that a clause is only supposed or past
+_PAST_LIKE = 0.01  # an act with this `past_like` halves the odds that its clause is hypothetical
 _OFTEN_REVISED = (*GIVING, Function.HYPOTHETICAL)
 _SURE_VALUE = 0.5
 _NEGLIGIBLE = 0.01  # a function that is less likely than this gets no second look
@@ -34,7 +34,7 @@ def chance(log_odds: float) -> float:
 
 
 def mentions(scores: Scores) -> list[ScoredItem]:
-    """The items that give a value in so many words."""
+    """The items whose value the caller actually said, and which therefore have a `text`."""
     return [item for item in scores.items if item.text is not None]
 
 
@@ -94,7 +94,7 @@ class ReadClause:
 
     @cached_property
     def _outside_values(self) -> list[int]:
-        """Any word can pass for a name, so a doubtful value's words still count as words."""
+        """The positions outside any likely value. A doubtful value may be just ordinary words."""
         sure = [item for item in self.values if (item.prob or 0) > _SURE_VALUE]
         inside = self._excerpts.positions(sure)
         return [position for position in range(*self.stretch) if position not in inside]
@@ -116,7 +116,7 @@ class ReadClause:
 
     @cached_property
     def is_taught(self) -> bool:
-        """Whether it has cues, all of which the bot's own examples of its act have too."""
+        """Whether its cues, such as "don't want", also occur in the bot's examples of its act."""
         cues, taught = self._bot.speech.cues, self._bot.speech.taught.get(self.act, ())
         return cues.weigh(self.words) >= 1 > cues.weigh_untaught(self.words, taught, ())
 

@@ -77,7 +77,7 @@ class Excerpts:
         return positions[0], positions[-1] + 1
 
     def read(self, scorer: Scorer, excerpt: Turn, frames: Scores) -> Scores:
-        """An excerpt's values. An answer is asked for twice: to tell what it is, and to read it."""
+        """An excerpt's values. Cached, as both classifying a clause and reading it need them."""
         key = excerpt.hypotheses[0].locate(), excerpt.context.system_act, frames.acts.tobytes()
         if key not in self._read:
             self._read[key] = scorer.score_values(excerpt, frames)

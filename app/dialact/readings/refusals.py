@@ -11,7 +11,7 @@ from dialact.result import Problem, Verdict
 from dialact.scorers import Scores
 from dialact.speech.clauses import Function
 
-CARRIES_ACT = 0.0  # the least topicality of a negated clause that negates a request
+CARRIES_ACT = 0.0  # above this topicality, a negated clause negates a request and not a value
 
 _MAY_BE_WITHDRAWN = 0.15
 

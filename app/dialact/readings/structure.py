@@ -10,7 +10,8 @@ from dialact.speech.clauses import REPLIES, Function
 
 _MOST_REQUESTS = 4
 _TOPICAL = -1.5  # the least topicality of a clause that may be a request of its own
-# The tagger's probability of a further request: the least, and that which needs no topicality.
+# A clause can be a further request if the tagger gives that at least the first probability. From
+# the second on, it needs only _BARELY_TOPICAL in place of _TOPICAL.
 _LEAST_FURTHER, _SURELY_FURTHER = 0.3, 0.9
 _BARELY_TOPICAL = -3.0
 _DOUBTFUL = 0.8  # a clause that is less surely wanted than this may be background after all
@@ -24,7 +25,7 @@ class Part(Struct):
 
 
 class SpokenRequest(Struct):
-    """One thing that the caller wants. It may be just an answer, which no clause asks for."""
+    """One thing that the caller wants. For a bare answer to a prompt, `asking` is empty."""
 
     asking: list[ReadClause] = []  # the clauses that carry its act
     clauses: list[ReadClause] = []  # those, and the ones that give its values
@@ -46,7 +47,7 @@ class SpokenRequest(Struct):
 
 
 class Structure(Struct):
-    """What a turn's clauses come to."""
+    """A turn's clauses, sorted by what they do."""
 
     requests: list[SpokenRequest] = []
     replies: list[ReadClause] = []
@@ -76,7 +77,7 @@ def _is_further(clause: ReadClause, before: SpokenRequest) -> bool:
 
 
 def _promote(clauses: Sequence[ReadClause], *, prompted: bool) -> None:
-    """A caller wants something, so if no clause asks or answers, the likeliest one is taken to."""
+    """If no clause is a request or an answer, make the likeliest one so: callers want something."""
     functions = {clause.function for clause in clauses}
     giving = [clause for clause in clauses if clause.function in GIVING]
     if not functions.isdisjoint((*ASKING, Function.UNFINISHED)):
@@ -92,7 +93,7 @@ def _promote(clauses: Sequence[ReadClause], *, prompted: bool) -> None:
 
 
 def _demote(clauses: Sequence[ReadClause]) -> None:
-    """Beside a surer request or answer, a doubtful request with no topic is background."""
+    """Treat a doubtful, off-topic request as background, if a request or an answer is surer."""
     wanted = [c for c in clauses if c.function in (Function.REQUEST, Function.ANSWER)]
     surest = max((clause.wanted for clause in wanted), default=0.0)
     for clause in wanted:

@@ -20,14 +20,14 @@ class Scores(Struct, frozen=True, gc=False):
     acts: Floats
     items: tuple[ScoredItem, ...] = ()
     parses: tuple[Parse, ...] = ()
-    values_prob: float = 1.0  # of the answer's values, if the rest of it is right
+    values_prob: float = 1.0  # that the values are right, given that the frame is
     refusal: Verdict | None = None  # why the reading cannot be acted on, however likely it is
-    frame: int | None = None  # the answer without its values, among `frame_probs`
+    frame: int | None = None  # the position of the answer's frame in `frame_probs`
     problem: Problem | None = None  # the words behind `refusal`
     further_acts: tuple[str, ...] = ()  # of any requests after the first
     out_of_scope: float | None = None  # its log odds, if the model learned them
     asked: Words | None = None  # the words that carried the act, if not all of the turn's did
-    signs: Mapping[str, float] = {}  # what the speech layer noticed that bears on certainty
+    signs: Mapping[str, float] = {}  # certainty features from `readings.signs`
 
     @property
     def certainty(self) -> float:
@@ -47,7 +47,7 @@ class Scorer(Struct, tag_field="kind", dict=True, eq=False, forbid_unknown_field
     def score(self, turn: Turn) -> Scores:
         raise NotImplementedError
 
-    # A scorer of acts alone has one frame for each act and no values, which the next few say.
+    # The defaults below suit a scorer of acts alone: one frame for each act, and no values.
 
     @property
     def frame_acts(self) -> tuple[str, ...]:

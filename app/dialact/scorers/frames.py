@@ -1,7 +1,7 @@
 """A log-linear model of frames: readings without their values, such as `affirm()|request(phone)`.
 
-A frame scores the sum of its parts, its act, its items and the roles that it holds, so frames
-share what they learn.
+A frame's score is the sum of the scores of its parts: its act, its items and the roles that it
+holds. Frames that share a part therefore share its weights.
 """
 
 from collections.abc import Mapping
@@ -46,7 +46,7 @@ class FrameScorer(Scorer, tag="frames"):
         return frames, parts, self.bias.astype(float)
 
     def score(self, turn: Turn) -> Scores:
-        """From the words alone. A frame that holds roles gains their evidence afterwards."""
+        """Score the frames from the words alone. `MentionScorer` adds the evidence of values."""
         frames, parts, bias = self._members
         of_parts = self.weights.scores(*extract(turn, self.features, self.weights.vocabulary))
         scores = bias + np.bincount(frames, of_parts.take(parts))

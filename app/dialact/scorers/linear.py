@@ -26,8 +26,8 @@ class LinearScorer(Scorer, tag="linear", omit_defaults=True):
     # "sigmoid" is for one-against-the-rest models: each act's sigmoid, scaled to sum to 1.
     link: Literal["softmax", "sigmoid"] = "softmax"
     vectors: WordVectors | None = None
-    # Whether one more, last sum is the log odds that the turn is out of scope. Models of format 2
-    # have that in place of prototypes.
+    # Whether the weights have an extra last column, for the log odds that the turn is out of scope.
+    # Models of format 2 have that column in place of prototypes.
     scoped: bool = False
 
     def __post_init__(self) -> None:
@@ -59,7 +59,7 @@ class LinearScorer(Scorer, tag="linear", omit_defaults=True):
         return Scores(softmax(scores), out_of_scope=out_of_scope)
 
     def _sums(self, turn: Turn) -> tuple[Floats, NDArray[Any]]:
-        """Each output's sum, and the sum of the words' positions."""
+        """Each output's weighted sum, and the summed word vectors that `Prototypes` needs."""
         table, rows, hypotheses = self.weights, self._word_rows, turn.hypotheses
         size = len(hypotheses[0].words)
         if len(hypotheses) > 1:

@@ -34,9 +34,9 @@ _MOST_GAIN = 600.0  # keeps exp finite
 class MentionScorer(Scorer, tag="mentions"):
     """Reads every turn in one order, whatever the learner and the kind of input.
 
-    The words score the frames. Spans are scored under the likeliest frame, and pooled over the
-    hypotheses. A frame that holds roles gains the evidence for their values. Then the likely
-    frames and their values are decoded together.
+    First the frames are scored from the words. Then spans are scored, given the likeliest frame,
+    and pooled over the hypotheses. A frame that lists its roles becomes likelier if values were
+    found for them. Last, the likely frames and their values are decoded together.
     """
 
     framer: ActScorer
@@ -44,8 +44,8 @@ class MentionScorer(Scorer, tag="mentions"):
     slot_lists: Slots
     spans: SpanWeights | None = None  # None if no turn was labelled with a value
     pooling: WeightTable | None = field(default=None, name="hearing")  # a column for each slot
-    # For each slot, the frame of a turn that only answers a request for it. Such a turn is known
-    # by its form and not by its topic, so the frame may be one that the framer has no output for.
+    # For each slot, the frame of a bare answer to a request for it, such as "Friday". Answers are
+    # recognised by their form and not by the framer, which may have no output for this frame.
     answers: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -101,7 +101,7 @@ class MentionScorer(Scorer, tag="mentions"):
 
     @cached_property
     def _meanings(self) -> dict[tuple[str, tuple[Item, ...]], int]:
-        """A number for each frame, which frames that differ only in what they hold share."""
+        """A number for each act with its items. Frames that differ only in roles share it."""
         meanings = dict.fromkeys((frame.act, frame.items) for frame in self.frames)
         return {meaning: number for number, meaning in enumerate(meanings)}
 
@@ -110,7 +110,7 @@ class MentionScorer(Scorer, tag="mentions"):
         return np.array([self._meanings[frame.act, frame.items] for frame in self.frames])
 
     def _of_words(self, turn: Turn, sentences: Sequence[Sentence]) -> Scores:
-        """The frames' probabilities, before any value has spoken for them."""
+        """The frames' probabilities from the words alone, without the evidence of values."""
         masks = isinstance(self.framer, FrameScorer)
         return self.padded(self.framer.score(self._masker.mask(turn, sentences) if masks else turn))
 
@@ -180,7 +180,7 @@ class MentionScorer(Scorer, tag="mentions"):
         return Memo(of_text, most=_MOST_REMEMBERED // len(self._meanings))
 
     def frame_probs(self, turn: Turn) -> Floats:
-        """Acceptance asks this of short hypotheses without their context, and those recur."""
+        """Cached, since acceptance calls it on the same short hypotheses again and again."""
         if turn.kind == "text" and turn.context == Context():
             return self._frame_probs_of[" ".join(turn.words)]
         return self._frame_probs(turn)

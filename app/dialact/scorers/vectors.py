@@ -1,4 +1,4 @@
-"""Weights for thousands of words that training never had, stored as a product of low rank."""
+"""Weights for thousands of words that no example has, stored as a low-rank matrix product."""
 
 import math
 from functools import cached_property
@@ -17,8 +17,9 @@ _Size = Annotated[float, Meta(ge=0, le=1e6)]
 class Prototypes(Struct, eq=False, forbid_unknown_fields=True):
     """Each act's mean sentence vector. A turn that is far from all of them is out of scope.
 
-    A turn's vector is the sum of its words'. A word's `codes` are only the directions that matter
-    to this model, so its length in all the others is kept too, for the cosine's denominator.
+    A turn's vector is the sum of its words' vectors. `codes` keeps only the dimensions that matter
+    to this model. The cosine needs a vector's full length, so `remainders` has each word's length
+    in the dimensions that were dropped.
     """
 
     centres: NDArray[Any]  # (rank, acts), of unit length
@@ -69,7 +70,7 @@ class WordVectors(Struct, dict=True, eq=False, forbid_unknown_fields=True, omit_
         return None if number is None else self.codes[number].astype(np.float32).dot(self._basis)
 
     def position(self, word: str) -> NDArray[np.float32]:
-        """A word's term of the sums that `Prototypes` takes. It is empty without prototypes."""
+        """What a word adds to the sums for `Prototypes.out_of_scope`. Empty without prototypes."""
         if not self.prototypes:
             return np.zeros(0, np.float32)
         position = np.zeros(len(self.basis) + 1, np.float32)

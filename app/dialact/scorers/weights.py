@@ -20,7 +20,7 @@ _Indices = NDArray[np.intp]
 
 
 class _Dense(NamedTuple):
-    """A copy that is faster to read: of all of a small table, or of a large one's fullest rows."""
+    """A dense copy, for speed: the whole of a small table, or a large one's fullest rows."""
 
     rows: NDArray[np.float32]
     places: _Indices | None  # of each node among `rows`, or 0; None if all are there, in order
@@ -28,7 +28,7 @@ class _Dense(NamedTuple):
 
 
 def check_array(name: str, array: NDArray[Any], shape: tuple[int, ...], below: int = 0) -> None:
-    """Raise `ValueError` unless `array` has indices under `below` or, without it, weights."""
+    """Raise `ValueError` unless `array` holds weights or, if `below` is given, indices under it."""
     if array.shape != shape or array.dtype.kind not in ("iu" if below else "f"):
         raise ValueError(f"`{name}` has the wrong shape or type")
     low, high = (0, below - 1) if below else (-MAX_WEIGHT, MAX_WEIGHT)
@@ -87,7 +87,7 @@ class WeightTable(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return owners, np.arange(len(owners)) + firsts[owners]
 
     def spread(self, nodes: _Indices) -> NDArray[np.float32]:
-        """As `rows`, for a reader that comes once: it makes no dense copy of the table."""
+        """Like `rows`, but builds no dense copy of the table, so it suits a single use."""
         owners, places = self._entries(nodes)
         rows = np.zeros((len(nodes), self.outputs), np.float32)
         rows[owners, self.columns[places]] = self.values[places]

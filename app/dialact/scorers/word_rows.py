@@ -37,7 +37,8 @@ def adds_up(features: FeatureSettings) -> bool:
 class WordRows:
     """Rows are kept as bytes, since joining those is several times faster than stacking arrays.
 
-    A row has the outputs' weights and then the word's position, which one product sums together.
+    A row has the word's weight for each output, followed by its `WordVectors.position`. One matrix
+    product then sums both over the turn.
     """
 
     def __init__(self, table: WeightTable, sets: Sequence[str], vectors: WordVectors | None):

@@ -25,7 +25,7 @@ _LONGEST_WORD = 60
 
 
 class Affixes(Struct, frozen=True, forbid_unknown_fields=True):
-    """What stood in one word with a labelled value, as `spell_affix` gives it."""
+    """Prefixes and suffixes that were attached to labelled values, as `spell_affix` spells them."""
 
     prefixes: tuple[str, ...] = ()
     suffixes: tuple[str, ...] = ()
@@ -106,7 +106,7 @@ class Splitter:
                 yield cut, left, stem
 
     def _stem(self, letters: str, affix: str, learned: bool) -> str | None:
-        """A listed word; or any word, beside a learned affix that is not mere Latin letters."""
+        """The stem, if it is listed, or if the affix is learned and not just Latin letters."""
         stem = "".join(words_of(letters))
         distinctive = learned and not (affix.isascii() and affix.isalpha())
         return self._as_listed(stem) or (stem if distinctive else None)

@@ -88,12 +88,12 @@ class _Index:
         return None
 
 
-# A turn's hypotheses and clauses share one index, which goes when the turn does.
+# A turn's hypotheses and clauses share one index, which is freed with the turn.
 _INDEXES: WeakKeyDictionary[CallerValues, _Index] = WeakKeyDictionary()
 
 
 def find_caller_values(words: Words, given: CallerValues) -> list[tuple[int, int, Listing]]:
-    """The start and end of each value. Words that are a value exactly sound like no other."""
+    """The start and end of each value. Words that match exactly are not also matched by sound."""
     if (index := _INDEXES.get(given)) is None:
         index = _INDEXES[given] = _Index(given)
     found = list(index.find(words))

@@ -1,7 +1,8 @@
 """A distribution over sets of intervals that do not overlap, each weighted by its members' odds.
 
-The intervals come sorted by their starts. Going through them, each is taken or passed over with a
-probability that one backward pass gives, so all that follows is a walk along a chain.
+The intervals are sorted by their starts. One backward pass computes the probability of taking each
+interval, given that no earlier choice overlaps it. Marginals and the likeliest sets then need only
+a forward walk that takes or skips each interval.
 """
 
 from bisect import bisect_left

@@ -1,4 +1,4 @@
-"""The listed values of a model's slots, and the finding of them in words and networks."""
+"""The listed values of a model's slots, and the search for them in words and networks."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,7 +10,7 @@ from dialact.features.vocabulary import ROOT, Tally
 from dialact.input.tokens import Words, words_of
 from dialact.input.turn import Turn
 
-NETWORK_FLOOR = 0.003  # a phrase that is less likely than this in a network is not heard
+NETWORK_FLOOR = 0.003  # a phrase that is less likely than this in a network is ignored
 
 
 class ListedValue(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):

@@ -33,13 +33,14 @@ _finder_of = lru_cache(maxsize=8)(TypedFinder)
 
 
 class Mention(Struct, gc=False):
-    """What is known of some words before their surroundings are read."""
+    """The values that some words could be, judged without the words around them."""
 
     listed: dict[str, str]  # the listed value in each slot
     typed: dict[str, TypedMatch]  # by type, or by slot for a pattern
     exact: bool = True  # False if the words only sound like the listed values
     nested: bool = False  # whether it lies within a longer typed value
-    # What it would be listed as, were it no part of a longer value. That is no evidence for it.
+    # Its listed values, if it is part of a longer value: "blue" in "navy blue". They are kept here
+    # and not in `listed`, so that they do not count as evidence for the span.
     shadowed: dict[str, str] | None = None
     callers: tuple[str, ...] = ()  # the slots in which the request itself lists it
 
@@ -57,7 +58,8 @@ class Sentence(Struct, gc=False):
     unreadable: Sequence[Unreadable] = ()
     # Whether a slot is typed, and the words hold such a value, even in part.
     has_typed: bool = False
-    # How many letters precede each word, if the text is just the words, as most recognisers write.
+    # How many letters precede each word. Set only if the text is just the words with spaces between
+    # them, as most recognisers write it.
     letters: list[int] | None = None
 
     def before_possessive(self, start: int, end: int, slot: str) -> int:
@@ -77,7 +79,7 @@ class Sentence(Struct, gc=False):
 
 
 class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
-    """A model's slots, and all that proposes values for them."""
+    """A model's slots, with the lists, typed parsers and patterns that propose their values."""
 
     kinds: dict[str, SlotKind]
     values: tuple[ListedValue, ...] = ()
@@ -148,7 +150,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
 
     @cached_property
     def conventions(self) -> dict[str, Conventions]:
-        """For each typed slot, what settles the things that its words leave open."""
+        """For each typed slot, the settings that resolve ambiguous words, such as its tense."""
         month_first = load_language(self.locale).month_first
         if month_first is None and self.usage:
             month_first = self.usage.month_first
@@ -188,7 +190,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
 
     @cached_property
     def _asks(self) -> dict[str | None, Asked]:
-        """What a prompt for each slot asks for, if that widens the grammar."""
+        """For each slot, what is also read as a value after a prompt for it, such as a bare "5"."""
         return {
             slot: frozenset([str(kind), PAST_DATE] if self.conventions[slot].past else [str(kind)])
             for slot, kind in self.kinds.items()
@@ -260,7 +262,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return ()
 
     def match_of(self, sentence: Sentence, start: int, end: int, slot: str) -> TypedMatch | None:
-        """The typed value that some words are to a slot."""
+        """The typed value that the words from `start` to `end` have in that slot, if any."""
         mention, kind = sentence.mentions.get((start, end)), self.kinds[slot]
         if mention is None or slot not in self.type_of:
             return None
@@ -277,7 +279,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def value_of(
         self, sentence: Sentence, start: int, end: int, slot: str, now: datetime | None
     ) -> tuple[str | None, Resolved | None]:
-        """What some words give a slot: None if the slot cannot take them."""
+        """The words' value in a slot, and what it resolves to. None if they do not fit it."""
         mention, kind = sentence.mentions.get((start, end)), self.kinds[slot]
         listed = mention.listed.get(slot) if mention else None
         if kind == "list":
@@ -339,7 +341,8 @@ def _mark_fragments(mentions: Mentions) -> None:
         counted = whole.typed and not whole.typed.keys().isdisjoint(_COUNTED_TYPES)
         for place in places[bisect_left(places, (start, 0)) : bisect_left(places, (end, 0))]:
             if place[1] <= end and (part := mentions[place]) is not whole:
-                # The stretches that one pattern proposes are rivals, and neither is a part.
+                # Overlapping matches of one pattern are alternatives, so neither is a fragment of
+                # the other.
                 rivals = any(
                     whole.typed[k].type == "pattern" for k in part.typed if k in whole.typed
                 )

@@ -10,7 +10,7 @@ from dialact.acts import value_act
 
 
 class Role(Struct, frozen=True, array_like=True, gc=False):
-    """What a value is to its turn. Without an act of its own, it takes the turn's."""
+    """A slot, with an optional act such as `deny`. Without one, a value takes the turn's act."""
 
     slot: str
     act: str | None = None
@@ -21,7 +21,7 @@ class Role(Struct, frozen=True, array_like=True, gc=False):
 
 
 def plain_act(act: str) -> str:
-    """The act of a value whose role has none. Denying and confirming must be told by the role."""
+    """The act of a value whose role has none. A denied or confirmed value needs its own role."""
     return "inform" if act in ("deny", "confirm") else value_act(act)
 
 

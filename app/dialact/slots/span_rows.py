@@ -56,8 +56,8 @@ class SpanRows:
             nodes = np.arange(start, min(start + block, len(table.tokens)))
             by_role = table.spread(nodes).reshape(-1, len(sharing)) @ (sharing / self.step)
             self._rows[nodes] = by_role.round().reshape(len(nodes), len(CHANNELS), -1)
-        # Each word's own row becomes that of all its features, and each pair's gains that of
-        # its second word. A turn then needs one row for each of its words.
+        # Add the weights of a word's features into the word's row, and the second word's row into
+        # each pair's row. A turn then needs only one row for each of its words.
         self._add([[row, *self._features_of(word)] for word, row in self._words.items()], block)
         seconds = (self._words.get(pair.partition(" ")[2], ROOT) for pair in self._pairs)
         self._add([*zip(self._pairs.values(), seconds, strict=True)], block)

@@ -38,7 +38,7 @@ IMPOSSIBLE = -1e4
 
 
 class ActSlots(Struct, frozen=True, array_like=True):
-    """The slots that an act's examples have, and what a value of any other slot loses by that."""
+    """The slots that an act's examples have, and the penalty for a value of any other slot."""
 
     slots: tuple[str, ...]
     penalty: Annotated[float, Meta(ge=0, le=-IMPOSSIBLE)]
@@ -115,7 +115,7 @@ class SpanModel:
         return Bias(possible, possible.of_lengths + self.row(of_turn, act).take(possible.columns))
 
     def _callers_row(self, mention: Mention) -> Singles:
-        """No example can teach how much likelier a value is if the request itself lists it."""
+        """A fixed bonus for a value from `context.values`, which training has no examples of."""
         gain = _CALLERS_VALUE * (mention.exact and not mention.nested)
         return np.array([gain * (r.slot in mention.callers) for r in self.roles], np.float32)
 
@@ -150,7 +150,7 @@ class SpanModel:
         spans, odds = self.scores(sentence, bias)
         np.exp(np.minimum(odds, _MOST_SCORE, out=odds), odds)
         totals = odds.dot(bias.possible.ones)
-        # A span is never likelier than its odds, so most need no second look.
+        # A span's probability is at most its odds, so spans with low odds can be dropped at once.
         kept = (totals > _LEAST_ODDS).nonzero()[0]
         if not len(kept):
             return []

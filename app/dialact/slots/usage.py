@@ -9,8 +9,8 @@ class SlotUsage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     evenings: bool = False  # whether its times are mostly in the evening, and never before noon
     suffixes: tuple[str, ...] = ()  # units that the grammar takes for scales: "k" of "2700 K"
     fewest_digits: int = 0
-    acts: tuple[str, ...] = ()  # that have it
-    contexts: tuple[tuple[str, str], ...] = ()  # in each act, such as "in the _"
+    acts: tuple[str, ...] = ()  # the acts whose examples have this slot
+    contexts: tuple[tuple[str, str], ...] = ()  # pairs of an act and words such as "in the _"
     closed_by: tuple[str, ...] = ()  # the slots that end a range which it starts
 
 
@@ -18,7 +18,7 @@ class Usage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     slots: dict[str, SlotUsage] = {}
     month_first: bool | None = None  # in dates such as "3/25"
     words: tuple[str, ...] = ()  # of the examples, if a slot has `contexts`; any other is unknown
-    # The kinds of objection that the examples themselves would meet, so that none is raised.
+    # Checks on values that the bot's own examples would fail, and that are therefore switched off.
     waived: tuple[str, ...] = ()
 
 

@@ -209,11 +209,11 @@ class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def clauses(
         self, hypothesis: Hypothesis, prompt: Mark, listed: Sequence[Listed] = ()
     ) -> list[Clause]:
-        """A clause's probabilities are the mean of its words'."""
+        """Split a hypothesis into clauses. Each gets the mean of its words' probabilities."""
         logits = self.logits(hypothesis, prompt, listed)
         probs = np.exp(np.minimum(logits[:, :STARTS_CLAUSE], _MOST_LOGIT))
         probs /= probs.sum(axis=1, keepdims=True)
-        # Where the function changes, a clause must start somewhere, if the word is in doubt.
+        # A change of function between two words makes a clause boundary there more likely.
         change = np.abs(probs[1:] - probs[:-1]).sum(axis=1)
         cuts = logits[1:, STARTS_CLAUSE] + _PER_CHANGE * change > 0
         starts = [0, *(cuts.nonzero()[0] + 1).tolist()]

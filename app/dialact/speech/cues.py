@@ -1,4 +1,7 @@
-"""The quick test that spares most turns the tagger: does any word hint at more than one request?"""
+"""A quick test that lets most turns skip the clause tagger.
+
+A cue is a word such as "sorry" or "because", which hints that a turn is not one plain request.
+"""
 
 from collections.abc import Collection, Iterator
 
@@ -10,15 +13,15 @@ FIRST, LAST = "^", "$"  # mark the cue of a turn's first word, and of its last
 
 
 def cue_names(words: Words) -> list[str]:
-    """A word is another cue at the start of a turn, and one more at its end."""
+    """The cues to look up. The first and last words are marked, as they weigh differently there."""
     return [FIRST + words[0], *words[1:], words[-1] + LAST] if words else []
 
 
 def cue_context(words: Words, position: int, weight: float) -> str:
-    """The words by which a bot's own examples can explain a cue: it, and the next one.
+    """The cue and the word after it. If a bot's own examples have this phrase, the cue is ignored.
 
-    A cue that is enough by itself needs a closer match. "Won't be there" says nothing of "won't be
-    late", nor "don't want to keep it" of "don't want to cancel".
+    A cue of weight 1 or more needs a longer phrase. An example with "won't be there" must not hide
+    the cue in "won't be late", nor "don't want to keep it" that in "don't want to cancel".
     """
     if position == len(words):
         return " ".join(words[-2:]) + LAST

@@ -22,15 +22,15 @@ Role = Literal[
     "stress",  # yes, if nothing else is said: "of course"
     "not",
     "doubt",  # makes the turn no answer: "maybe", "hold on"
-    "asks",  # does so at its start, and is neutral later: "is"
+    "asks",  # makes the turn a question if it comes first, and is otherwise neutral: "is"
     "filler",  # as if unsaid
     "neutral",
-    "topic",  # neutral beside a judgement, but "I can't say" is not "I can't"
+    "topic",  # neutral, except that it spoils a bare negation: "I can't say" is not "I can't"
 ]
 Answer = Literal["yes", "no", "unclear"]
 
 _JUDGEMENTS = frozenset({"yes", "no", "good", "sure", "bad"})
-_WORDS_PER_STRANGER = 5  # an answer that is not outright may have one unlisted word in this many
+_WORDS_PER_STRANGER = 5  # without a plain "yes" or "no", one word in this many may be unlisted
 _LEAST_SUPPORT = 0.5  # of the best hypothesis's probability
 _LONGEST = 40  # words; a longer turn is read by its start
 
@@ -42,12 +42,12 @@ class Polarity(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
 
     @cached_property
     def _longest(self) -> dict[str, int]:
-        """The most words in a phrase, by its first."""
+        """For each word that starts a phrase, the length of the longest such phrase."""
         phrases = sorted((phrase.split(" ") for phrase in self.roles), key=len)
         return {words[0]: len(words) for words in phrases}
 
     def refuses(self, turn: Turn, acts: Collection[str]) -> bool:
-        """Whether a reading has a yes or a no that the words lack. `acts` are all that it has."""
+        """Whether a reading's `acts` include a yes or a no that the words do not plainly say."""
         wanted: Answer
         for wanted, act in (("yes", self.yes), ("no", self.no)):
             if act in acts:
@@ -58,7 +58,7 @@ class Polarity(Struct, frozen=True, forbid_unknown_fields=True, dict=True):
         return False
 
     def read(self, words: Words, *, alone: bool = True) -> Answer:
-        """An answer that is not `alone` goes on to say more, so only its start counts."""
+        """If the reading has other acts too (`alone` is false), only the first answer counts."""
         roles = [role for role in self._roles_of(words[:_LONGEST]) if role != "filler"]
         if not roles or roles[0] == "asks":
             return "unclear"

@@ -32,7 +32,7 @@ class PooledValue(Struct, gc=False):
     slot: str
     candidate: Candidate  # as the likeliest hypothesis has it
     places: dict[int, tuple[int, int]]  # its words in each hypothesis that has it
-    meant: dict[int, float]  # for each role, the posterior of the hypotheses that mean it so
+    meant: dict[int, float]  # by role, the posterior of the hypotheses that give it that role
     listed: bool = False  # whether it is a value of a list
     in_list: float = 0.0
     in_network: float = 0.0

@@ -16,7 +16,7 @@ from dialact.slots.roles import Role, plain_act
 PARSES = 5
 LEAST_PARSE = 0.01
 _WORTH_GIVING = 0.28  # an item less likely than this lowers the expected F1 and exactness
-_WORTH_OF_EXACT = 0.3  # of getting the whole reading right, against one item
+_WORTH_OF_EXACT = 0.3  # the worth of an exactly right reading, where one right item is worth 1
 _CLEAR = 0.1  # a listed or typed value that is this likely cannot be passed over in silence
 _LIKELY_UNFIT = 0.3  # nor can words that no list has: "navy blue", where only blue is listed
 _CLEAR_BELIEF = 0.9  # nor can a pooled one that the hypotheses make this likely
@@ -184,7 +184,11 @@ def _counted_again(
 
 
 def _choose(found: dict[str, _Reading], probs: dict[Item, float], act: str, *, pooled: bool) -> str:
-    """With a recogniser's errors, being exact is traded against each item's being right."""
+    """Pick the best reading that has the act.
+
+    For a single hypothesis that is the likeliest. For pooled ones it is the reading with the best
+    expected gain, which counts each right item as well as an exact match.
+    """
     best, most = next(iter(found)), -inf
     for semantics, reading in found.items():
         gain = reading.support

@@ -16,8 +16,8 @@ class Frame(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True,
     act: str
     items: tuple[Item, ...] = ()
     holds: tuple[Role, ...] | None = None  # the roles that have values, if its learner lists them
-    # Otherwise, how often such a turn held no value beyond those found: if none was, and if some
-    # were. The first pair is for text, and the second for N-best lists and networks.
+    # If `holds` is None: the probability that no value was missed, when none was found and when
+    # some were. The first pair is for text, and the second for N-best lists and networks.
     whole: tuple[_Share, _Share, _Share, _Share] = (1.0, 1.0, 1.0, 1.0)
 
     def parts(self) -> list[str]:

@@ -100,7 +100,7 @@ class Pool:
                     entry.in_list += sentence.hypothesis.prob
                     noted.append(entry)
                     if mention.exact and not entry.candidate.proposed:
-                        entry.candidate.trust = 1.0  # a rival hypothesis says it in so many words
+                        entry.candidate.trust = 1.0  # another hypothesis has the exact words
         return noted
 
     def _note_candidates(

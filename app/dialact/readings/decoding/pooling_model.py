@@ -116,7 +116,7 @@ class PoolingModel:
             entry.shares = {r: meant.get(r, 0.0) * scale + _LEAST_SHARE / len(roles) for r in roles}
 
     def evidence(self, pooled: Sequence[PooledValue]) -> list[float]:
-        """What holding each role adds to a frame's score: the log of all ways to fill it."""
+        """What each role adds to a frame that holds it: the log-sum of its values' odds."""
         odds = [0.0] * len(self._roles)
         for entry in pooled:
             own = math.exp(min(entry.log_odds + self._held[self._column[entry.slot]], 50.0))

@@ -61,7 +61,7 @@ class ValueModel:
         self._frame_rows: dict[Frame, list[float]] = {}
 
     def _bias(self, frame: Frame, turn: Turn) -> Bias:
-        """Frames and prompts recur, so it is kept."""
+        """Cached, since the same frames and prompts recur."""
         key = frame, turn.context.system_act
         if (bias := self._biases.get(key)) is None:
             if len(self._biases) >= _MOST_BIASES:
