@@ -152,7 +152,7 @@ def _extend_exclusions(clauses: Sequence[ReadClause], words: Words, bot: Bot) ->
         cut_off = before.function in (Function.EDIT, Function.NEGATED) and (
             negation.excludes(words, start - 1) or " ".join(before.words[-2:]) in negation.excluders
         )
-        if clause.function in GIVING and negation.excludes(words, start):
+        if negation.excludes(words, start) and (clause.function in GIVING or clause.only_values):
             clause.settle(Function.NEGATED)
         elif clause.function in GIVING and cut_off and not before.values:
             before.function = Function.ASIDE

@@ -13,7 +13,7 @@ from dialact.speech.clauses import Function
 
 CARRIES_ACT = 0.0  # above this topicality, a negated clause negates a request and not a value
 
-_MAY_BE_WITHDRAWN = 0.15
+_MAY_BE_WITHDRAWN, _MAY_BE_UNWANTED = 0.15, 0.3
 
 Refusal = tuple[Verdict, Problem]
 
@@ -44,6 +44,10 @@ def refusals(
     for request in structure.requests:
         for clause in request.clauses:
             yield from _negated_values(scores, clause, excerpts, bot)
+    for request in structure.requests:
+        lead = request.lead if request.asking else None
+        if lead and lead.prob(Function.NEGATED, Function.HYPOTHETICAL) > _MAY_BE_UNWANTED:
+            yield "unsure", blaming(lead)
 
 
 def _negated_values(

@@ -98,7 +98,7 @@ def _demote(clauses: Sequence[ReadClause]) -> None:
     surest = max((clause.wanted for clause in wanted), default=0.0)
     for clause in wanted:
         doubtful = clause.function is Function.REQUEST and clause.wanted < min(surest, _DOUBTFUL)
-        if doubtful and clause.topicality < _TOPICAL:
+        if doubtful and clause.topicality < _TOPICAL and not clause.only_values:
             clause.function = Function.BACKGROUND
 
 

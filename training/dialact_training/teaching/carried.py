@@ -1,5 +1,6 @@
 """Made-up turns that put a bot's values into the carrier phrases of other bots' callers."""
 
+import calendar
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -18,6 +19,7 @@ from dialact_training.teaching.values import Piece, ValueMaker, copy_with
 _ANSWERS = {NAME: 220, "text": 60}  # for each slot of that kind
 _OTHER_ANSWERS, _MOST_ANSWERS = 35, 900
 _BARE = 0.2  # the share of answers with no carrier at all
+_CALENDAR_NAMES = 0.1  # the share of names with a word that could be a date, as in "June Carter"
 _REQUESTS = 900
 _SMALL_BOT = 200  # examples; a larger bot gets fewer requests, since its own teach it better
 _PROMPTED = 0.25  # the share of requests that are made although a value was asked for
@@ -49,6 +51,8 @@ class _Carrying:
             if (luck := self.chance.random()) < 0.45:
                 others = self.chance.choice(self._carriers.names).split()
                 words[place] = self._maker.new_word() if luck < 0.2 else others[-(place > 0)]
+        if len(words) > 1 and self.chance.random() < _CALENDAR_NAMES:
+            words[self.chance.choice((0, 0, -1))] = self.chance.choice(calendar.month_name[1:])
         return " ".join(words)
 
     def _filled(self, phrase: str, act: str, prompt: str | None, slots: list[str]) -> Example:
