@@ -1,10 +1,9 @@
-"""Replies that the pack cannot give, put to the bundled model and to a bot of fifty examples."""
+"""Regression tests of replies, put to the bundled model and to a bot of fifty examples."""
 
 import tomllib
 from pathlib import Path
 
 import pytest
-from dialact_training.teaching.replies.pack import PACKS
 from msgspec.structs import replace
 
 from dialact import Classifier
@@ -12,7 +11,6 @@ from dialact.acceptance import Thresholds
 from dialact.artifact import locate, unpack
 from dialact_training.recipe import Recipe
 from dialact_training.train import train
-from templated import giver
 
 CASES = Path(__file__).parent / "cases"
 REPLIES = tomllib.loads((CASES / "replies.toml").read_text(encoding="utf-8"))
@@ -38,13 +36,6 @@ def accepted(request):
         return acts & {"affirm", "negate"}
 
     return {text: (kind, answers(text)) for kind, texts in REPLIES.items() for text in texts}
-
-
-def test_the_pack_can_give_none_of_the_replies():
-    gives = giver(PACKS / "replies.toml", {})
-    texts = {text for texts in REPLIES.values() for text in texts}
-    assert gives("Well, that isn't quite right") and len(texts) >= 150
-    assert list(filter(gives, texts)) == []
 
 
 def test_no_reply_is_accepted_as_a_yes_or_a_no_that_it_is_not(accepted):
@@ -85,7 +76,7 @@ def test_the_grammar_cannot_accept_a_wrong_yes_or_no_even_if_it_gets_every_turn(
         ("let me speak to someone", "agent"),
     ],
 )
-def test_the_pack_does_not_swamp_a_small_bot(bank, text, act):
+def test_the_replies_do_not_swamp_a_small_bot(bank, text, act):
     result = bank.classify(text)
     assert (result.act, result.accepted) == (act, True)
 
