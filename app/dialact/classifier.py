@@ -60,7 +60,9 @@ class Classifier:
         self._known_context = frozenset(artifact.known_context)
         rules = Rules(artifact.grammar) if artifact.grammar else None
         # The scorer's acts come first, so that they keep their positions.
-        self._reader = Reader(self._scorer, artifact.speech) if self._scorer else None
+        self._reader = (
+            Reader(self._scorer, artifact.speech, artifact.polarity) if self._scorer else None
+        )
         self.acts = self._reader.acts if self._reader else ()
         if rules:
             self.acts += tuple(sorted({NULL, *rules.acts} - {*self.acts}))

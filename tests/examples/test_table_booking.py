@@ -43,7 +43,7 @@ def test_a_call_with_noise_and_a_correction_ends_in_a_booking(call):
     )
     booking = {"people": 6, "date": "2027-01-12", "time": "19:30", "name": "Alice Morgan"}
     assert json.loads(done.stdout or "null") == booking, done.stderr
-    assert "Sorry, I didn't catch that. At what time?" in done.stderr
+    assert "Sorry, I can only book tables. At what time?" in done.stderr
 
 
 def test_neither_a_doubtful_yes_nor_a_no_books_a_table(call):

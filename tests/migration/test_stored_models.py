@@ -31,8 +31,6 @@ SCOPED = (
     "format2/slots",
     "format2/german",
 )
-# A turn that denies one value and then gives another is now read by clauses, and so informs.
-NEW_ACTS = {"oh not blue i want red": "inform"}
 
 
 @cache
@@ -59,11 +57,10 @@ def test_it_answers_as_it_did(name):
     tolerance = 0.15 if name in CONVERTED else 1e-4
     for old in ANSWERS[name]:
         result = load(name).classify(**old["turn"], explain=True)
-        act = NEW_ACTS.get(old["turn"].get("text"), old["act"])
-        assert (result.act, items_of(result)) == (act, old["items"]), old["turn"]
+        assert (result.act, items_of(result)) == (old["act"], old["items"]), old["turn"]
         if name in SCOPED:
             assert result.confidence >= old["confidence"] - tolerance, old["turn"]
-        elif act == old["act"]:
+        else:
             assert result.confidence == pytest.approx(old["confidence"], abs=tolerance), old["turn"]
         assert result.accepted == old["accepted"], old["turn"]
 

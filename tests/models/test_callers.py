@@ -4,6 +4,8 @@ import json
 import tomllib
 from pathlib import Path
 
+import pytest
+
 from dialact import Classifier, Item
 from dialact.acts import NULL, read_semantics
 from dialact.artifact import BUNDLED
@@ -45,3 +47,13 @@ def test_a_turn_that_a_template_could_give_is_held_out():
     held_out = tomllib.loads((PACKS / "restaurant.toml").read_text(encoding="utf-8"))["held_out"]
     assert "Tacos." in given
     assert [t for t in given if not any(letters(each) in letters(t) for each in held_out)] == []
+
+
+@pytest.mark.parametrize("name", ["restaurant", "meeting"])
+def test_every_bundled_example_is_accepted_as_its_likeliest_reading(name):
+    classifier = Classifier.load(name)
+    assert classifier.card.examples
+    for example in classifier.card.examples:
+        result = classifier.classify(**example)
+        assert result.accepted, example
+        assert all(parse.prob <= result.parses[0].prob for parse in result.parses), example

@@ -40,6 +40,8 @@ READINGS = {
     "accents": {"quiero ir a cadiz": "viaje(ciudad=cádiz)"},
     "code-as-word": {"hi you": "greet()", "ok sure": "agree()", "no never": "refuse()"},
 }
+# With no teacher, a word that so few examples lack is reason enough to confirm.
+WORTH_CONFIRMING = ("chauffe l'écurie", "hi you")
 
 
 @pytest.mark.parametrize(
@@ -47,7 +49,8 @@ READINGS = {
 )
 def test_the_reading_is_right_and_accepted(case, text):
     result = model(case, tuple(READINGS[case])).classify(text)
-    assert (result.parses[0].semantics, result.accepted) == (READINGS[case][text], True)
+    assert result.parses[0].semantics == READINGS[case][text]
+    assert result.verdict == ("unsure" if text in WORTH_CONFIRMING else "accepted")
 
 
 def test_a_value_does_not_outvote_a_rare_act():

@@ -163,7 +163,7 @@ def test_a_negation_in_a_likely_rival_hypothesis_stops_acceptance(bot):
 
 def test_the_explanation_shows_the_words_that_were_left_out(bot):
     result = ask(bot("pay"), "um send $500 no sorry $50 to Mike", explain=True)
-    skipped = [(each.reason, each.text) for each in result.explanation.skipped]
+    skipped = [(each.reason, each.text) for each in result.explain.skipped]
     assert skipped[0] == ("filler", "um") and ("corrected", "$500") in skipped
 
 

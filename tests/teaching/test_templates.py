@@ -182,14 +182,14 @@ def test_too_many_turns_are_refused():
 def test_a_pack_never_gives_what_it_holds_out(tmp_path):
     pack = tmp_path / "food.toml"
     pack.write_text('held_out = ["Some Thai"]\n[templates]\n"[oh] some {food}" = "eat"')
-    made = included([str(pack)], FOODS).examples
+    made = included([str(pack)], FOODS)
     assert {each.items[0].value for each in made} == {"italian"}
 
 
 def test_a_pack_file_is_included(tmp_path):
     pack = tmp_path / "food.toml"
     pack.write_text('[templates]\n"<x> {food}" = "eat"\n[expansion_rules]\nx = "some"')
-    assert {each.turn.words[0] for each in included([str(pack)], FOODS).examples} == {"some"}
+    assert {each.turn.words[0] for each in included([str(pack)], FOODS)} == {"some"}
     with pytest.raises(DataError, match=r"food\.toml: template"):
         included([str(pack)], Dataset(()))
     with pytest.raises(DataError, match="cannot include 'reply'"):

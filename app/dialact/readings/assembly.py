@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from dialact.acts import DENY, INFORM, NULL, Item, Reading, in_order, spell, with_act
+from dialact.input.tokens import Words
 from dialact.input.turn import Turn
 from dialact.readings.bot import Bot
 from dialact.readings.corrections import Gathered, ValueGatherer
@@ -27,6 +28,7 @@ _REPLY_ORDER = (
     *(Function.DOUBT, Function.STALL, Function.REPEAT, Function.RESTART, Function.BYE),
     *(*_YES_OR_NO, Function.INDIFFERENCE, Function.THANKYOU, Function.HELLO),
 )
+_DOUBT_LEFT = 0.05
 
 
 class Assembly:
@@ -107,7 +109,7 @@ class Assembly:
 
     def _after_reply(self, reply: ReadClause, scores: Scores) -> Scores:
         """After a question that asks for one, a yes or a no comes before the rest of the turn."""
-        self._reply, act, sure = reply, self._label(reply), reply.prob(reply.function)
+        self._reply, act, sure = reply, self._label(reply), self._sureness(reply, reply.words)
         acts, items = [act], [item for item in scores.items if item.slot]
         if self._structure.requests[0].asking:
             acts += (self._bot.act(scores), *scores.further_acts)
@@ -119,7 +121,7 @@ class Assembly:
 
     def _of_replies(self, replies: Sequence[ReadClause]) -> Scores:
         self._reply = reply = min(replies, key=lambda clause: _REPLY_ORDER.index(clause.function))
-        act, sure = self._label(reply), reply.prob(reply.function)
+        act, sure = self._label(reply), self._sureness(reply, self._excerpts.words)
         labels = dict.fromkeys(map(self._label, replies))
         items = [ScoredItem(each, None, None, sure) for each in labels if NULL not in (each, act)]
         signs = {"reply": 1.0, "story": float(bool(self._structure.background))}
@@ -137,7 +139,11 @@ class Assembly:
         frames = scorer.score_frames(turn)
         self._asked, self._parts = [(turn, self._bot.frame_act(frames))], [(turn, frames)]
         problem = Problem(None, *self._excerpts.quote(unwanted[0].stretch))
-        return replace(scorer.score_values(turn, frames), refusal="negated", problem=problem)
+        scores = scorer.score_values(turn, frames)
+        negates = not self._bot.speech.negation.negators.isdisjoint(turn.words)
+        if (frames.out_of_scope or 0) > 0 and not negates:  # it is about something else
+            return replace(scores, refusal="not_understood")
+        return replace(scores, refusal="negated", problem=problem)
 
     def _ruled_out(self) -> list[ScoredItem]:
         """The values of negated clauses that negate no request: "anyone but Brennan"."""
@@ -147,6 +153,13 @@ class Assembly:
             for clause in clauses
             for item in clause.values
         ]
+
+    def _sureness(self, reply: ReadClause, words: Words) -> float:
+        """The rules for yes and no are a second witness, which may bear the tagger out or not."""
+        sure, by_rule = reply.prob(reply.function), self._bot.yes_or_no(words)
+        if by_rule == self._label(reply):
+            return 1 - (1 - sure) * _DOUBT_LEFT
+        return sure / 2 if by_rule and reply.words == words else sure
 
     def _label(self, reply: ReadClause) -> str:
         return self._bot.speech.replies[reply.function.name.lower()]

@@ -1,15 +1,17 @@
 """One bot's scorer and speech models, with the word lists that the stages of reading share."""
 
 from dialact.acts import DENY
+from dialact.input.tokens import Words
 from dialact.scorers import Scorer, Scores
 from dialact.scorers.mentions import MentionScorer
 from dialact.slots.accounting.modifiers import modifiers_of
 from dialact.speech import Speech
+from dialact.speech.polarity import Polarity
 
 
 class Bot:
-    def __init__(self, scorer: Scorer, speech: Speech) -> None:
-        self.scorer, self.speech = scorer, speech
+    def __init__(self, scorer: Scorer, speech: Speech, polarity: Polarity | None) -> None:
+        self.scorer, self.speech, self._polarity = scorer, speech, polarity
         self.slot_scorer = scorer if isinstance(scorer, MentionScorer) else None
         # The scorer's acts come first, so that they keep their positions.
         denies = [DENY] if self.slot_scorer else []
@@ -21,6 +23,12 @@ class Bot:
         )
         # The empty words, and those that qualify a value, as in "every other Friday".
         self.around_values = self.empty_words | self.modifiers.vocabulary
+
+    def yes_or_no(self, words: Words) -> str | None:
+        """The act of words that plainly say yes or no, by the rules of the check on such replies."""
+        if self._polarity is None or not self.speech.replies:
+            return None
+        return {"yes": self._polarity.yes, "no": self._polarity.no}.get(self._polarity.read(words))
 
     def frame_act(self, frames: Scores) -> str:
         """The act of the likeliest frame."""

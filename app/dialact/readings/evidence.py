@@ -126,7 +126,9 @@ class ReadClause:
 
     def revise(self, asked: Collection[str]) -> None:
         """`asked` are the slots that the system has just asked for."""
-        if self.function not in (*ASKING, *GIVING, Function.EDIT) and self.is_taught:
+        reply = self._bot.speech.replies.get(self.function.name.lower())
+        overruled = self.function not in (*ASKING, *GIVING, Function.EDIT) and self.is_taught
+        if overruled and self.act != reply:
             self.settle(Function.REQUEST)
         if self.probs[self.function] > 1 - _NEGLIGIBLE and self.function not in _OFTEN_REVISED:
             return

@@ -18,10 +18,11 @@ from dialact.scorers import Scorer, Scores
 from dialact.slots.listed import Lexicon
 from dialact.speech import Speech
 from dialact.speech.clauses import FUNCTIONS, REPLIES, Clause, Function, Listed, prompt_mark
+from dialact.speech.polarity import Polarity
 
 MOST_WORDS = 300  # two minutes of speech; a longer turn is read as a whole, and is never accepted
 
-_SURE_VALUE, _SURE_REQUEST = 0.8, 0.97
+_SURE_VALUE, _SURE_ACT, _SURE_REQUEST = 0.8, 0.9, 0.97
 _HOLDS_VALUE = -1.5  # the tagger's log odds
 _WELL_HEARD = 0.6  # below this probability, a hypothesis's cues are mostly misheard words
 _RIVAL_NEGATION = 0.2  # the probability of rival hypotheses whose negation cannot be ignored
@@ -35,8 +36,8 @@ def listed_values(lexicon: Lexicon, words: Words) -> list[Listed]:
 class Reader:
     """Without models of speech, every turn is read as a whole."""
 
-    def __init__(self, scorer: Scorer, speech: Speech | None) -> None:
-        self._scorer, self._bot = scorer, Bot(scorer, speech) if speech else None
+    def __init__(self, scorer: Scorer, speech: Speech | None, polarity: Polarity | None) -> None:
+        self._scorer, self._bot = scorer, Bot(scorer, speech, polarity) if speech else None
         self.acts = self._bot.acts if self._bot else scorer.acts
 
     def read(self, turn: Turn) -> Scores:
@@ -87,26 +88,46 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
 
 def _is_plain(turn: Turn, whole: Scores, bot: Bot) -> bool:
     """Whether the whole turn's reading stands: it has no cue that the bot cannot explain."""
-    words, cues = turn.words, bot.speech.cues
-    if bot.speech.guards_only_values:
+    words, speech, cues = turn.words, bot.speech, bot.speech.cues
+    if (speech.from_corpus or speech.guards_only_values) and any(
+        item.act == DENY for item in mentions(whole)
+    ):
+        return True  # the model has read the negation itself
+    if speech.guards_only_values:
         wanted = [item for item in mentions(whole) if item.act != DENY] if cues.weigh(words) else []
         inside = Excerpts(turn).positions(wanted) if wanted else []
         return cues.weigh_untaught(words[: max(inside, default=0)], (), inside) < 1
-    misheard = bot.speech.from_corpus and turn.hypotheses[0].prob < _WELL_HEARD
-    if misheard and bot.speech.negation.negators.isdisjoint(words):
+    if _is_misheard(turn, speech) and speech.negation.negators.isdisjoint(words):
         return True
-    if (whole.out_of_scope or 0) > 0 and (bot.speech.replies or not bot.speech.from_corpus):
+    unsure = turn.kind == "text" and len(words) > 1 and whole.acts.max() < _SURE_ACT
+    if unsure and bot.yes_or_no(words) and not mentions(whole):
+        return False
+    if (whole.out_of_scope or 0) > 0 and (speech.replies or not speech.from_corpus):
         return False  # it may be a reply, or a value that nobody asked for
     if whole.problem and sum([item.slot == whole.problem.slot for item in whole.items]) > 1:
         return False  # one value may correct another
     if cues.weigh(words) < 1:
         return True
-    taught = bot.speech.taught.get(bot.act(whole), ())
+    taught = speech.taught.get(bot.act(whole), ())
     if cues.weigh_untaught(words, taught, ()) < 1:
         return True
     # The words of a value, such as a song's title, are no cues.
     titles = [i for i in mentions(whole) if (i.prob or 0) >= _SURE_VALUE and " " in (i.text or "")]
     return bool(titles) and cues.weigh_untaught(words, taught, Excerpts(turn).positions(titles)) < 1
+
+
+def _is_misheard(turn: Turn, speech: Speech) -> bool:
+    """Whether the best hypothesis is too doubtful to be cut into clauses.
+
+    A model of a corpus has learned to weigh rivals. Any other counts those that are much like the
+    best as support for it, since they have the same clauses.
+    """
+    best = turn.hypotheses[0]
+    if speech.from_corpus or best.prob >= _WELL_HEARD:
+        return best.prob < _WELL_HEARD
+    words = set(best.words)
+    alike = [h.prob for h in turn.hypotheses if 2 * len(words.intersection(h.words)) >= len(words)]
+    return sum(alike) < _WELL_HEARD / 2
 
 
 def _checked(scores: Scores, turn: Turn, bot: Bot) -> Scores:

@@ -28,7 +28,9 @@ def refusals(
     end = len(excerpts.words)
     dangles = excerpts.words[-1] in bot.speech.dangling and last.stretch[1] == end
     if structure.unfinished or (dangles and end - 1 not in excerpts.positions(scores.items)):
-        yield "unfinished", blaming(last)
+        # Words that mean nothing look cut off to the tagger, but waiting would not help.
+        senseless = last.topicality < CARRIES_ACT and bot.empty_words.isdisjoint(last.words)
+        yield "not_understood" if senseless and not last.values else "unfinished", blaming(last)
     # A last "or rather" or "I guess" takes nothing back, unlike "no, wait".
     if (edit := structure.last_edit) and (
         last.prob(Function.WITHDRAWN) >= _MAY_BE_WITHDRAWN

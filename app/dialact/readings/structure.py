@@ -14,6 +14,7 @@ _TOPICAL = -1.5  # the least topicality of a clause that may be a request of its
 # the second on, it needs only _BARELY_TOPICAL in place of _TOPICAL.
 _LEAST_FURTHER, _SURELY_FURTHER = 0.3, 0.9
 _BARELY_TOPICAL = -3.0
+_FRAGMENT = 3  # so few words, such as "and a child", add to a request and tell no story
 _DOUBTFUL = 0.8  # a clause that is less surely wanted than this may be background after all
 
 
@@ -98,7 +99,8 @@ def _demote(clauses: Sequence[ReadClause]) -> None:
     surest = max((clause.wanted for clause in wanted), default=0.0)
     for clause in wanted:
         doubtful = clause.function is Function.REQUEST and clause.wanted < min(surest, _DOUBTFUL)
-        if doubtful and clause.topicality < _TOPICAL and not clause.only_values:
+        may_be_story = len(clause.words) > _FRAGMENT and not clause.only_values
+        if doubtful and clause.topicality < _TOPICAL and may_be_story:
             clause.function = Function.BACKGROUND
 
 

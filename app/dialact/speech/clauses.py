@@ -211,7 +211,7 @@ class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     ) -> list[Clause]:
         """Split a hypothesis into clauses. Each gets the mean of its words' probabilities."""
         logits = self.logits(hypothesis, prompt, listed)
-        probs = np.exp(np.minimum(logits[:, :STARTS_CLAUSE], _MOST_LOGIT))
+        probs = np.exp(logits[:, :STARTS_CLAUSE].clip(-_MOST_LOGIT, _MOST_LOGIT))
         probs /= probs.sum(axis=1, keepdims=True)
         # A change of function between two words makes a clause boundary there more likely.
         change = np.abs(probs[1:] - probs[:-1]).sum(axis=1)

@@ -1,7 +1,7 @@
 """Checks that a turn's own words say yes, or no, before either is accepted.
 
 A weighted sum of words cannot be trusted with "not bad", "no idea" or "is that right". This reads
-them by rule, from a list of phrases that the artifact holds. It only ever refuses.
+them by rule, from a list of phrases that the artifact holds.
 """
 
 from collections.abc import Collection, Iterator, Sequence

@@ -193,7 +193,9 @@ def _choose(found: dict[str, _Reading], probs: dict[Item, float], act: str, *, p
     for semantics, reading in found.items():
         gain = reading.support
         if pooled:
-            gain = sum([probs[item] - _WORTH_GIVING for item in reading.items.values()])
+            # A bare `deny()` that only stands in for a missing value is worth nothing.
+            items = [item for item in reading.items.values() if item.slot or reading.whole]
+            gain = sum([probs[item] - _WORTH_GIVING for item in items])
             gain += _WORTH_OF_EXACT * reading.prob
         if gain > most and reading.frame.act == act:
             best, most = semantics, gain

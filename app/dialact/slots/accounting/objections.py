@@ -33,6 +33,7 @@ def objections(reading: Reading, slots: Slots) -> Iterator[Objection]:
             yield from check(value, reading, slots)
     if sentence.has_typed:
         yield from _left_over(reading, slots)
+        yield from _taken_for_text(reading, slots)
         for value in typed:
             if value.slot.lower() not in reading.prompted:
                 yield from _misplaced(value, reading, slots)
@@ -159,6 +160,15 @@ def _left_over(reading: Reading, slots: Slots) -> Iterator[Objection]:
             soon = isinstance(time.meaning, FromNow) and time.meaning.seconds > 0
             if soon or (start and words[start - 1] in scheduling):
                 yield Objection(f"{reading.act}: spare time", None, start, end)
+
+
+def _taken_for_text(reading: Reading, slots: Slots) -> Iterator[Objection]:
+    """An impossible value, such as "February 30th", that a slot for any words has taken."""
+    for start, end, kind in reading.sentence.unreadable:
+        value = reading.value_at(end - 1)
+        if value and slots.kinds[value.slot] == "text":
+            for slot in _slots_wanting([kind], reading, slots)[:1]:
+                yield Objection(f"{value.slot}: {kind}", slot, start, end)
 
 
 def _is_typed(place: int, reading: Reading) -> bool:
