@@ -242,3 +242,16 @@ def test_training_stops_if_a_type_cannot_read_its_labels(tmp_path):
     turns = "text,intent\nven el [tres de mayo](día),cita\nven [mañana](día),cita\nhola,saludo\n"
     with pytest.raises(DataError, match=r"'día'.*'mañana'.*only in English"):
         trained(tmp_path, turns, language="es", slots={"día": "date"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "send Orla two or three thousand dollars",
+        "send Orla thirty dollars in rupees",
+        "pay Orla $30 on Founders Day",
+        "keep a room for me for two days please every week",
+    ],
+)
+def test_words_that_change_a_value_from_afar_stop_acceptance(desk, text):
+    assert not ask(desk, text).accepted

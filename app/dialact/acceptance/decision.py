@@ -23,6 +23,7 @@ from dialact.speech.polarity import Polarity
 RANKING_LENGTH = 5
 _HARD_REFUSAL = 0.05  # multiplies the certainty of a reading that is refused outright
 _WORTH_CONFIRMING = 0.2  # Below this certainty, asking again wastes less of the caller's time.
+_OUTWEIGHED = 0.5  # A best hypothesis that is less likely than this may lose to its rivals.
 _DOUBTFUL_VALUE = 0.9  # A value that is less likely than this may be why a reading is unsure.
 
 
@@ -79,13 +80,15 @@ class Judge:
         """The answer for a turn whose best hypothesis is a training sentence.
 
         The label is only as certain as that hypothesis. If the other hypotheses mean the same, the
-        model's own answer can be more certain, and is then used instead.
+        model's own answer can be more certain, and is then used instead. So it is if they
+        mean something else, and are likelier.
         """
         answer = self._model_answer(turn, relabelled(scores, self.acts, label), labelled=True)
         if len(turn.hypotheses) > 1:
             weighed = self._model_answer(turn, scores)
-            if weighed.acts == answer.acts and weighed.certainty > answer.certainty:
-                return weighed
+            if weighed.acts != answer.acts:
+                return weighed if turn.hypotheses[0].prob < _OUTWEIGHED else answer
+            return max(answer, weighed, key=lambda each: each.certainty)
         return answer
 
     def _either_answer(self, rules: Rules, turn: Turn, scores: Scores) -> Answer:

@@ -28,7 +28,7 @@ _REPLY_ORDER = (
     *(Function.DOUBT, Function.STALL, Function.REPEAT, Function.RESTART, Function.BYE),
     *(*_YES_OR_NO, Function.INDIFFERENCE, Function.THANKYOU, Function.HELLO),
 )
-_DOUBT_LEFT = 0.05
+_DOUBT_LEFT, _SURE_REPLY = 0.05, 0.55
 
 
 class Assembly:
@@ -123,9 +123,12 @@ class Assembly:
         self._reply = reply = min(replies, key=lambda clause: _REPLY_ORDER.index(clause.function))
         act, sure = self._label(reply), self._sureness(reply, self._excerpts.words)
         labels = dict.fromkeys(map(self._label, replies))
+        by_rule = self._bot.yes_or_no(self._excerpts.words)
+        if by_rule and by_rule not in labels and reply.function in _YES_OR_NO:
+            act, labels = by_rule, {by_rule: None}  # the rules know "I don't see why not"
         items = [ScoredItem(each, None, None, sure) for each in labels if NULL not in (each, act)]
         signs = {"reply": 1.0, "story": float(bool(self._structure.background))}
-        first = Scores(self._act_probs(act, sure))
+        first = Scores(self._act_probs(act, sure), refusal="unsure" if sure < _SURE_REPLY else None)
         return self._joined(first, [act], [*items, *self._ruled_out()], sure, signs)
 
     def _of_unwanted(self) -> Scores:

@@ -25,7 +25,7 @@ class Bot:
         self.around_values = self.empty_words | self.modifiers.vocabulary
 
     def yes_or_no(self, words: Words) -> str | None:
-        """The act of words that plainly say yes or no, by the rules of the check on such replies."""
+        """The act of words that plainly say yes or no, by the rules for such replies."""
         if self._polarity is None or not self.speech.replies:
             return None
         return {"yes": self._polarity.yes, "no": self._polarity.no}.get(self._polarity.read(words))

@@ -135,7 +135,10 @@ class ValueGatherer:
         if found.problem and found.problem.slot in fixed:
             found.refusal = found.problem = None
         unclear = found.values[-1] if fixed.isdisjoint(last) else None
+        taken_back = {(slip.slot, slip.value) for slip in self.slips}
         for fix in fixes:
+            if (fix.slot, fix.value) in taken_back:  # it may only explain the first correction
+                unclear = fix
             if old := last.pop(fix.slot, None):
                 found.values.remove(old)
                 self.slips.append(old)

@@ -6,13 +6,14 @@ from dialact.acts import DENY
 from dialact.readings.bot import Bot
 from dialact.readings.evidence import GIVING, ReadClause, mentions
 from dialact.readings.excerpts import Excerpts
-from dialact.readings.structure import Structure
+from dialact.readings.structure import SpokenRequest, Structure
 from dialact.result import Problem, Verdict
 from dialact.scorers import Scores
 from dialact.speech.clauses import Function
 
 CARRIES_ACT = 0.0  # above this topicality, a negated clause negates a request and not a value
 
+_HAS_TOPIC = -0.5
 _MAY_BE_WITHDRAWN, _MAY_BE_UNWANTED = 0.15, 0.3
 
 Refusal = tuple[Verdict, Problem]
@@ -46,10 +47,33 @@ def refusals(
     for request in structure.requests:
         for clause in request.clauses:
             yield from _negated_values(scores, clause, excerpts, bot)
+    yield from _cut_codes(scores, excerpts, bot)
     for request in structure.requests:
-        lead = request.lead if request.asking else None
-        if lead and lead.prob(Function.NEGATED, Function.HYPOTHETICAL) > _MAY_BE_UNWANTED:
-            yield "unsure", blaming(lead)
+        if request.asking and _may_be_unwanted(request, bot):
+            yield "unsure", blaming(request.lead)
+
+
+def _may_be_unwanted(request: SpokenRequest, bot: Bot) -> bool:
+    """A negative clause may be a request, but seldom beside one that asks for something else."""
+    lead, negators = request.lead, bot.speech.negation.negators
+    if lead.prob(Function.NEGATED, Function.HYPOTHETICAL) > _MAY_BE_UNWANTED:
+        return True
+    if negators.isdisjoint(lead.words) or lead.is_taught:
+        return False
+    others = [each for each in request.asking if negators.isdisjoint(each.words)]
+    return any(each.act != lead.act and each.topicality > _HAS_TOPIC for each in others)
+
+
+def _cut_codes(scores: Scores, excerpts: Excerpts, bot: Bot) -> Iterator[Refusal]:
+    """The tagger may end a clause inside a string of digits, which leaves the last ones out."""
+    words = excerpts.words
+    for item in mentions(scores):
+        if bot.slot_scorer and item.resolved and item.resolved.type == "digits":
+            start, end = excerpts.stretch(item)
+            class_of = bot.slot_scorer.slot_lists.typed.word_class
+            goes_on = 0 < end < len(words) and class_of(words[end]) == "number"
+            if goes_on and end not in excerpts.positions(scores.items):
+                yield "incomplete", Problem(item.slot, *excerpts.quote((start, end + 1)))
 
 
 def _negated_values(

@@ -12,7 +12,7 @@ _MOST_REQUESTS = 4
 _TOPICAL = -1.5  # the least topicality of a clause that may be a request of its own
 # A clause can be a further request if the tagger gives that at least the first probability. From
 # the second on, it needs only _BARELY_TOPICAL in place of _TOPICAL.
-_LEAST_FURTHER, _SURELY_FURTHER = 0.3, 0.9
+_LEAST_FURTHER, _SURELY_FURTHER = 0.5, 0.9
 _BARELY_TOPICAL = -3.0
 _FRAGMENT = 3  # so few words, such as "and a child", add to a request and tell no story
 _DOUBTFUL = 0.8  # a clause that is less surely wanted than this may be background after all

@@ -113,7 +113,7 @@ def _batches(
         )
         punctuation *= random.random(len(chosen)) >= _STRIP_PUNCTUATION
         yield Batch(
-            np.where(hidden, unknown, rows),
+            np.asarray(np.where(hidden, unknown, rows)),
             (random.random(rows.shape) >= _HIDE_OWN).astype(np.float32),
             np.stack([punctuation, listed, np.broadcast_to(prompts, rows.shape)]),
             (np.arange(len(rows))[:, None] < lengths[chosen]).astype(np.float32),
@@ -207,7 +207,7 @@ def gradients(
         slopes = slopes + inward if number else inward
     found["projection"] = _flat(meanings).T @ _flat(slopes)
     found["own"] = _sum_by(batch.rows, slopes * own, len(known))
-    found["marks"] = sum(_sum_by(rows, slopes, len(Mark)) for rows in batch.marks)
+    found["marks"] = np.sum([_sum_by(rows, slopes, len(Mark)) for rows in batch.marks], axis=0)
     return loss, found
 
 
@@ -222,7 +222,8 @@ def fit_tagger(draw: Callable[[], Sequence[TaggedTurn]], teacher: Teacher) -> Ta
     means, squares = ({name: 0 * each for name, each in weights.items()} for _ in range(2))
 
     def dropped(layer: Singles) -> Singles:
-        return (random.random(layer.shape, np.float32) >= _DROPOUT) / np.float32(1 - _DROPOUT)
+        kept = random.random(layer.shape, np.float32) >= _DROPOUT
+        return kept.astype(np.float32) / np.float32(1 - _DROPOUT)
 
     step = 0
     for epoch in progress(range(_EPOCHS), "Fitting the clause tagger"):

@@ -110,6 +110,6 @@ def carried_examples(
     tries = int(_REQUESTS * min(1.0, _SMALL_BOT / len(examples))) if carrying.intents else 0
     yield from filter(None, (carrying.request() for _ in range(2 * tries // thinning)))
     for example in examples[:_SMALL_BOT:thinning]:
-        if not example.turn.context.system_act and (slot := carrying.prompt()):
-            context = replace(example.turn.context, system_act=(Item("request", slot.lower()),))
+        if not example.turn.context.system_act and (asked := carrying.prompt()):
+            context = replace(example.turn.context, system_act=(Item("request", asked.lower()),))
             yield replace(example, turn=replace(example.turn, context=context), made_up=True)

@@ -89,9 +89,11 @@ def _modifier_after(value: Value, reading: Reading, slots: Slots) -> Iterator[Ob
 
 
 def _recurrence(reading: Reading, slots: Slots) -> Iterator[Objection]:
-    """A turn that ends as "and repeat it monthly" does, however far its values are."""
-    words = reading.sentence.words
-    found = modifiers_of(slots.language).before["date"].before(words, len(words))
+    """A turn that ends in "monthly" or "every hour", however far its values are."""
+    words, table = reading.sentence.words, modifiers_of(slots.language).before["date"]
+    found = table.before(words, len(words))
+    if not found and slots.typed.word_class(words[-1]) in _UNITS:
+        found = table.before(words, len(words) - 1)
     if found and found[0] == RECURRENCE and not reading.value_at(len(words) - 1):
         slot = next(value.slot for value in reversed(reading.values) if value.match)
         yield Objection(f"{slot}: {RECURRENCE}", slot, found[1], len(words))
@@ -163,7 +165,18 @@ def _left_over(reading: Reading, slots: Slots) -> Iterator[Objection]:
 
 
 def _taken_for_text(reading: Reading, slots: Slots) -> Iterator[Objection]:
-    """An impossible value, such as "February 30th", that a slot for any words has taken."""
+    """A currency or an impossible date, such as "February 30th", that free text has taken."""
+    money = next((v for v in reading.values if v.match and v.match.type == "money"), None)
+    for each in reading.values if money else ():
+        is_word = slots.kinds[each.slot] == "text" and each.end - each.start == 1
+        word = reading.sentence.words[each.start]
+        if (
+            money
+            and is_word
+            and each.start > money.end
+            and slots.typed.word_class(word) == "currency"
+        ):
+            yield Objection(f"{each.slot}: currency", money.slot, money.start, each.end)
     for start, end, kind in reading.sentence.unreadable:
         value = reading.value_at(end - 1)
         if value and slots.kinds[value.slot] == "text":
@@ -235,7 +248,9 @@ def _split_apart(typed: list[Value], reading: Reading, slots: Slots) -> Iterator
     links = modifiers_of(slots.language).words.alternatives
     for first, last in pairwise(typed):
         is_linked = last.start == first.end + 1 and words[first.end] in links
-        if is_linked and slots.kinds[first.slot] != slots.kinds[last.slot]:  # "at 5 or 6"
+        shares_unit = slots.kinds[first.slot] in _AMOUNTS and last.end - last.start > 1
+        # "At 5 or 6", and "five or six hundred pounds".
+        if is_linked and (slots.kinds[first.slot] != slots.kinds[last.slot] or shares_unit):
             for value in first, last:
                 if "number" in mentions[value.start, value.end].typed:
                     yield Objection(
@@ -271,6 +286,8 @@ def _unlisted(reading: Reading, slots: Slots) -> Iterator[Objection]:
     for places in [list(run) for is_unknown, run in runs if is_unknown]:
         start, end = places[0], places[-1] + 1
         lead, frame = contexts_of(words, start, end, slots.language)
+        if end < len(words) and slots.typed.word_class(words[end]) in _UNITS:
+            end += not reading.value_at(end)  # "on Founders Day"
         is_whole = end == len(words) or words[end] in ending or reading.value_at(end)
         for context in (
             (lead if is_whole else "", frame) if len(places) <= _LONGEST_UNLISTED else ()
