@@ -76,6 +76,8 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
     if whole and surely_one and not (mentions(whole) or words[-1] in bot.speech.dangling):
         return _checked(whole, turn, bot), None
     clauses = [ReadClause(clause, excerpts, bot) for clause in _with_details(tagged)]
+    if whole and len(clauses) == 1 and not bot.slot_scorer:
+        clauses[0].frames = whole  # the same words, which need not be scored again
     for clause in clauses:
         clause.revise(asked)
     _extend_exclusions(clauses, words, bot)
@@ -102,7 +104,8 @@ def _is_plain(turn: Turn, whole: Scores, bot: Bot) -> bool:
     unsure = turn.kind == "text" and len(words) > 1 and whole.acts.max() < _SURE_ACT
     if unsure and bot.yes_or_no(words) and not mentions(whole):
         return False
-    if (whole.out_of_scope or 0) > 0 and (speech.replies or not speech.from_corpus):
+    may_lack_topic = speech.replies or (bot.slot_scorer and not speech.from_corpus)
+    if may_lack_topic and (whole.out_of_scope or 0) > 0:
         return False  # it may be a reply, or a value that nobody asked for
     if whole.problem and sum([item.slot == whole.problem.slot for item in whole.items]) > 1:
         return False  # one value may correct another
