@@ -128,3 +128,9 @@ def test_word_classes(finder):
     classes |= {"april": "month", "friday": "weekday", "euros": "currency", "hours": "unit"}
     classes |= {"7:30": "figures", "$5": "figures", "table": None, "a": None}
     assert {word: finder.word_class(word) for word in classes} == classes
+
+
+@pytest.mark.parametrize("kind", VALUE_TYPES)
+def test_a_type_ignores_the_context_rules_of_the_types_that_it_is_built_from(kind):
+    words = words_of("two adults and a child at five for ten dollars on may third for an hour")
+    assert {match.type for match in TypedFinder([kind]).find(words)} <= {kind}

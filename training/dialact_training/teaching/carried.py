@@ -1,6 +1,7 @@
 """Made-up turns that put a bot's values into the carrier phrases of other bots' callers."""
 
 import calendar
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,6 +21,10 @@ _ANSWERS = {NAME: 220, "text": 60}  # for each slot of that kind
 _OTHER_ANSWERS, _MOST_ANSWERS = 35, 900
 _BARE = 0.2  # the share of answers with no carrier at all
 _CALENDAR_NAMES = 0.1  # the share of names with a word that could be a date, as in "June Carter"
+# A slot such as `first_name` takes one word of a name, and must not learn to take the whole.
+_PART_OF_NAME = re.compile(
+    r"(?:(?P<given>first|given|fore|middle)|last|family|sur)[\W_]?name", re.I
+)
 _REQUESTS = 900
 _SMALL_BOT = 200  # examples; a larger bot gets fewer requests, since its own teach it better
 _PROMPTED = 0.25  # the share of requests that are made although a value was asked for
@@ -53,6 +58,8 @@ class _Carrying:
                 words[place] = self._maker.new_word() if luck < 0.2 else others[-(place > 0)]
         if len(words) > 1 and self.chance.random() < _CALENDAR_NAMES:
             words[self.chance.choice((0, 0, -1))] = self.chance.choice(calendar.month_name[1:])
+        if part := _PART_OF_NAME.search(slot):
+            return words[0 if part["given"] else -1]
         return " ".join(words)
 
     def _filled(self, phrase: str, act: str, prompt: str | None, slots: list[str]) -> Example:

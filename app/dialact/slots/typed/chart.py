@@ -86,10 +86,9 @@ class Chart:
                         continue
                 symbol = rule.symbol
                 if rule.focus:
-                    first, last = rule.focus
-                    found.append(
-                        (symbol, start + lengths[first], start + lengths[last], value, True)
-                    )
+                    first, last = (start + lengths[step] for step in rule.focus)
+                    if symbol in self._goals:
+                        found.append((symbol, first, last, value, True))
                     continue
                 if symbol in self._goals:
                     found.append((symbol, start, start + length, value, False))
