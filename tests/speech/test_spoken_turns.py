@@ -180,3 +180,8 @@ def test_the_explanation_shows_the_words_that_were_left_out(bot):
 def test_a_model_of_a_corpus_accepts_no_unwanted_value(text, unwanted):
     result = Classifier.load("restaurant").classify(text)
     assert not (result.accepted and ("inform", "food", unwanted) in values(result))
+
+
+def test_a_request_for_a_slot_is_no_unknown_context(bot):
+    assert ask(bot("pay"), "Friday", "request(date)", explain=True).explain.unknown_context == ()
+    assert ask(bot("pay"), "Friday", "request(pet)", explain=True).explain.unknown_context != ()

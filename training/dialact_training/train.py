@@ -16,6 +16,8 @@ from dialact.errors import DataError
 from dialact.input.tokens import words_of
 from dialact.rules import Rules
 from dialact.rules.phoenix import read_sources
+from dialact.scorers import Scorer
+from dialact.scorers.mentions import MentionScorer
 from dialact_training.acceptance import fit_acceptance
 from dialact_training.acceptance.sentences import (
     Disagreement,
@@ -115,13 +117,21 @@ def train(
         thresholds=acceptance.thresholds,
         certainty=acceptance.certainty,
         known_words=known_words,
-        known_context=tuple(sorted({name for e in data.train for name in context_names(e.turn)})),
+        known_context=_known_context(data, fitted.scorer),
         examples=examples or template_examples(recipe.templates, own, recipe.expansion_rules),
         rasa=own.rasa,
         provenance=provenance,
     )
     artifact, disagreements = with_training_sentences(artifact, data, own)
     return Trained(artifact, held_out, data, disagreements)
+
+
+def _known_context(data: Dataset, scorer: Scorer) -> tuple[str, ...]:
+    """The examples' context, and the prompts that need no examples: those for each slot."""
+    names = {name for example in data.train for name in context_names(example.turn)}
+    acts = ("request", "confirm") if data.speech and data.speech.replies else ("request",)
+    slots = scorer.answers if isinstance(scorer, MentionScorer) else ()
+    return tuple(sorted(names.union(f"{act}({slot.lower()})" for act in acts for slot in slots)))
 
 
 def _with_teacher(recipe: Recipe, data: Dataset, learner: AnyLearner) -> Dataset:
