@@ -159,6 +159,8 @@ class Assembly:
 
     def _sureness(self, reply: ReadClause, words: Words) -> float:
         """The rules for yes and no are a second witness, which may bear the tagger out or not."""
+        if reply.function is Function.BYE:  # thanks or a "no" beside it leave it a goodbye
+            return reply.prob(Function.BYE, Function.THANKYOU)
         sure, by_rule = reply.prob(reply.function), self._bot.yes_or_no(words)
         if by_rule == self._label(reply):
             return 1 - (1 - sure) * _DOUBT_LEFT

@@ -48,6 +48,9 @@ def refusals(
         for clause in request.clauses:
             yield from _negated_values(scores, clause, excerpts, bot)
     yield from _cut_codes(scores, excerpts, bot)
+    for clause in *structure.unwanted, *structure.background, *structure.asides:
+        if slot := _modified_slot(scores, clause, bot):
+            yield "incomplete", Problem(slot, *excerpts.quote(clause.stretch))
     for request in structure.requests:
         if request.asking and _may_be_unwanted(request, bot):
             yield "unsure", blaming(request.lead)
@@ -74,6 +77,18 @@ def _cut_codes(scores: Scores, excerpts: Excerpts, bot: Bot) -> Iterator[Refusal
             goes_on = 0 < end < len(words) and class_of(words[end]) == "number"
             if goes_on and end not in excerpts.positions(scores.items):
                 yield "incomplete", Problem(item.slot, *excerpts.quote((start, end + 1)))
+
+
+def _modified_slot(scores: Scores, dropped: ReadClause, bot: Bot) -> str | None:
+    """The slot whose value a dropped clause changes, if it says nothing else: "every week"."""
+    typed = [(item.slot, item.resolved.type) for item in scores.items if item.resolved]
+    if not (typed and bot.slot_scorer):
+        return None
+    words, class_of = dropped.words, bot.slot_scorer.slot_lists.typed.word_class
+    rest = set(words) - bot.around_values - bot.modifiers.words.closers
+    if not all(map(class_of, rest)):
+        return None
+    return next((slot for slot, kind in typed if bot.modifiers.any_after(words, kind)), None)
 
 
 def _negated_values(

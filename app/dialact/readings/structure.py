@@ -54,6 +54,7 @@ class Structure(Struct):
     replies: list[ReadClause] = []
     unwanted: list[ReadClause] = []  # negated or hypothetical
     background: list[ReadClause] = []
+    asides: list[ReadClause] = []
     corrected: list[ReadClause] = []  # replaced requests, and the words that announce a correction
     last_edit: ReadClause | None = None  # such words, if nothing wanted follows them
     unfinished: ReadClause | None = None  # the last wanted clause, if it breaks off
@@ -121,6 +122,8 @@ def structure_of(clauses: Sequence[ReadClause], *, prompted: bool) -> Structure:
             found.unwanted.append(clause)
         elif function is Function.BACKGROUND:
             found.background.append(clause)
+        else:
+            found.asides.append(clause)
         if function not in (Function.ASIDE, Function.STALL):
             continues = function in (*ASKING, *GIVING, Function.UNFINISHED)
     return found

@@ -50,6 +50,12 @@ class Modifiers:
         sides = (*self.before.values(), *self.after.values())
         self.vocabulary = frozenset(word for phrases in sides for word in phrases.words())
 
+    def any_after(self, words: Words, kind: str) -> bool:
+        """Whether the words have a phrase that would change a value of that type before it."""
+        places = range(len(words)) if kind in self.after else ()
+        found = filter(None, (self.after[kind].after(words, place) for place in places))
+        return any(each[0] != HARMLESS for each in found)
+
     def are_one_value(
         self, words: Words, first: tuple[int, int], second: tuple[int, int], kind: str
     ) -> bool:
