@@ -92,7 +92,7 @@ def test_held_out_turns_move_the_prior_as_far_as_they_are_evidence(
 def test_refuse_right_moves_the_threshold_either_way_from_the_default():
     of_right = np.linspace(0.5, 1, 1001)
     found = [
-        least_certainty(0.7, of_right, share, logged=0) for share in (0, 0.005, REFUSE_RIGHT, 0.115)
+        least_certainty(0.7, of_right, share, calls=0) for share in (0, 0.005, REFUSE_RIGHT, 0.115)
     ]
     assert found[0] == 0 < found[1] < found[2] == 0.7
     more_refused = np.mean(of_right < found[3]) - np.mean(of_right < found[2])
@@ -101,7 +101,7 @@ def test_refuse_right_moves_the_threshold_either_way_from_the_default():
 
 def test_a_log_of_real_calls_has_only_refuse_right_refused():
     of_right = np.linspace(0.5, 1, 1001)
-    accept = least_certainty(0.7, of_right, REFUSE_RIGHT, logged=1)
+    accept = least_certainty(0.7, of_right, REFUSE_RIGHT, calls=1)
     assert np.mean(of_right < accept) == pytest.approx(REFUSE_RIGHT, abs=0.003)
 
 

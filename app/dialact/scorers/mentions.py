@@ -27,6 +27,7 @@ from dialact.slots.mentions import Sentence, Slots
 from dialact.slots.spans import SpanWeights
 
 _LEAST_FRAME, _MOST_FRAMES = 0.015, 6
+_MISSED_VALUE = 0.03  # the chance that a turn has a value where the span model finds none
 _MOST_REMEMBERED = 250_000  # probabilities of frames, for all remembered hypotheses together
 _MOST_GAIN = 600.0  # keeps exp finite
 
@@ -205,17 +206,30 @@ class MentionScorer(Scorer, tag="mentions"):
             likely = [own, *[frame for frame in likely if frame != own]]
         return likely[:_MOST_FRAMES]
 
-    def _decode(
-        self, turn: Turn, sentences: Sequence[Sentence], framed: Scores, found: Found | None
-    ) -> tuple[Scores, Decoded]:
-        probs = framed.acts
+    def _weighed(
+        self, probs: Floats, found: Found | None
+    ) -> tuple[Floats, list[LikelyFrame], list[Candidate]]:
+        """The acts' probabilities, and the likely frames with their odds of each candidate."""
         acts = probs if self._frames_are_acts else np.minimum(np.bincount(self._act_of, probs), 1.0)
         likely = self._likely(probs, int(acts.argmax()))
         frames = [LikelyFrame(self.frames[frame], probs.item(frame)) for frame in likely]
-        candidates: list[Candidate] = []
-        if found and self._values:
-            candidates = self._values.weigh(found, [e for e in frames if e.frame.act != NULL])
+        if not (found and self._values):
+            return acts, frames, []
+        return acts, frames, self._values.weigh(found, [e for e in frames if e.frame.act != NULL])
+
+    def _decode(
+        self, turn: Turn, sentences: Sequence[Sentence], framed: Scores, found: Found | None
+    ) -> tuple[Scores, Decoded]:
         pooled = found is not None and found.pooled is not None
+        acts, frames, candidates = self._weighed(framed.acts, found)
+        first = frames[0]
+        if not first.frame.whole[2 * pooled] and first.prob < 1:
+            # A frame such as `inform` says nothing without a value, so it loses that probability.
+            lost = (first.choices.of_none() if first.choices else 1.0) * (1 - _MISSED_VALUE)
+            if lost > _LEAST_FRAME:
+                probs = framed.acts.copy()
+                probs[self.frames.index(first.frame)] *= 1 - lost
+                acts, frames, candidates = self._weighed(probs / np.add.reduce(probs), found)
         best = self._decoder.decode(frames, candidates, sentences[0], pooled=pooled)
         scores = Scores(
             acts,

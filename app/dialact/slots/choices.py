@@ -8,6 +8,7 @@ a forward walk that takes or skips each interval.
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import repeat
+from math import prod
 
 MOST_LOG_ODDS = 80.0  # their odds are finite even in single precision
 _HUGE = 1e200
@@ -30,6 +31,10 @@ class Choices:
             taken[place] = taking / total
             if total > _HUGE:  # only the ratios matter
                 rest, total = [each / total for each in rest], 1.0
+
+    def of_none(self) -> float:
+        """The probability that no interval is chosen."""
+        return prod([1 - taken for taken in self._taken])
 
     def marginals(self) -> list[float]:
         """The probability that each interval is chosen."""

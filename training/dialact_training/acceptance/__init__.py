@@ -69,7 +69,7 @@ def fit_acceptance(
     right = [np.prod(model.probabilities(each.features)) for each in measured if each.turn.right]
     refuse_right = REFUSE_RIGHT if recipe.refuse_right is None else recipe.refuse_right
     usual = usual_threshold(reads_values=reads_values)
-    accept = least_certainty(usual, np.array(right), refuse_right, logged=evidence.in_scope)
+    accept = least_certainty(usual, np.array(right), refuse_right, calls=evidence.calls)
     limits = Thresholds(accept, recipe.thresholds)
     if rules:
         limits = fit_fallback(limits, scorer.acts, turns, rules)

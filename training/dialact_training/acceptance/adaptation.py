@@ -23,8 +23,8 @@ from dialact_training.evaluation.held_out import HeldOutTurn
 # when an act has this many, and far less when it has ten: those are the obvious ways to say it.
 _PRIOR_TURNS_RIGHT, _PRIOR_TURNS_SCOPE, _TYPED_PER_ACT = 300, 1_000, 50
 # Data is a log of what callers said, and so shows how much of that is out of scope, if this share
-# of it has a context, or is labelled `null`.
-_LOGGED_CONTEXT, _LOGGED_NULL = 0.25, 0.05
+# of it has a context, or is labelled `null`. So it is if more turns have one than anyone types.
+_LOGGED_CONTEXT, _LOGGED_NULL, _MORE_THAN_TYPED = 0.25, 0.05, 1_000
 _PRECISION = 0.001  # for each turn; it keeps the weights of features that hardly vary
 
 
@@ -38,21 +38,24 @@ class Evidence(NamedTuple):
 
     in_scope: float
     right: float
+    calls: float  # how far they are real calls, and not typed text
 
 
 def evidence_of(own: Sequence[Example], *, is_corpus: bool) -> Evidence:
     if not own:
-        return Evidence(0.0, 0.0)
+        return Evidence(0.0, 0.0, 0.0)
     acts = Counter(example.act for example in own)
     per_act = len(own) / len(acts)
     real = len(own) if is_corpus else sum(example.turn.kind != "text" for example in own)
     worth = real + (len(own) - real) * (per_act / (per_act + _TYPED_PER_ACT)) ** 2
     with_context = sum(replace(example.turn.context, now=None) != Context() for example in own)
-    logged = with_context >= _LOGGED_CONTEXT * len(own) or acts[NULL] >= _LOGGED_NULL * len(own)
+    logged = with_context >= min(_LOGGED_CONTEXT * len(own), _MORE_THAN_TYPED)
+    logged = logged or acts[NULL] >= _LOGGED_NULL * len(own)
     of_scope = worth if logged else real
     return Evidence(
         of_scope / (of_scope + _PRIOR_TURNS_SCOPE),
         worth / (worth + _PRIOR_TURNS_RIGHT),
+        real / (real + _PRIOR_TURNS_SCOPE),
     )
 
 

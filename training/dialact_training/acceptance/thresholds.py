@@ -21,15 +21,15 @@ def usual_threshold(*, reads_values: bool) -> float:
     return 0.75 if reads_values else 0.62
 
 
-def least_certainty(default: float, of_right: Floats, refuse_right: float, logged: float) -> float:
+def least_certainty(default: float, of_right: Floats, refuse_right: float, calls: float) -> float:
     """`of_right` are the certainties of the held-out readings that were right.
 
-    `logged` is from 0 to 1: how far those are real calls. A smaller `refuse_right` than the default
+    `calls` is from 0 to 1: how far those are real calls. A smaller `refuse_right` than the default
     lowers the threshold in proportion. A larger one raises it until that many more are refused.
     """
     if of_right.size:
         bearable = np.clip(np.quantile(of_right, REFUSE_RIGHT), _LOWEST_DEFAULT, default)
-        default -= logged * (default - float(bearable))
+        default -= calls * (default - float(bearable))
     if refuse_right <= REFUSE_RIGHT or not of_right.size:
         return round(default * min(refuse_right / REFUSE_RIGHT, 1), 3)
     refused = float(np.mean(of_right < default)) + refuse_right - REFUSE_RIGHT
