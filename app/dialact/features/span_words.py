@@ -49,6 +49,8 @@ def mention_features(mention: Mention, length: int) -> Iterator[Feature]:
             yield "listed phrase", slot
     for kind in mention.typed:
         yield f"{place}typed", kind
+    if mention.capitals:
+        yield "capitals", mention.capitals
 
 
 def prompt_features(system_act: Sequence[Item]) -> list[Feature]:

@@ -44,6 +44,13 @@ class WordClasses(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     def _position(self) -> dict[str, int]:
         return {word: position for position, word in enumerate(self.words)}
 
+    def like(self, word: str, grain: int) -> list[str]:
+        """The words of its class. There are none for a word that has no class."""
+        if (position := self._position.get(word)) is None:
+            return []
+        column = self.clusters[:, grain]
+        return [self.words[each] for each in (column == column[position]).nonzero()[0].tolist()]
+
     def features(self, word: str) -> list[Feature]:
         if (position := self._position.get(word)) is None:
             return [("class", "rare")]

@@ -38,7 +38,8 @@ class Assembly:
         self, structure: Structure, excerpts: Excerpts, value_odds: Sequence[float], bot: Bot
     ) -> None:
         self._structure, self._excerpts, self._bot = structure, excerpts, bot
-        self._value_odds, self._gatherer = value_odds, ValueGatherer(bot, excerpts, value_odds)
+        self._value_odds, ends_in_edit = value_odds, structure.last_edit is not None
+        self._gatherer = ValueGatherer(bot, excerpts, value_odds, ends_in_edit=ends_in_edit)
         self._asked: list[tuple[Turn, str]] = []  # the words that carry each request, and its act
         self._parts: list[tuple[Turn, Scores]] = []  # that gave values, each with its frames
         self._reply: ReadClause | None = None

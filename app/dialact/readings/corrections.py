@@ -38,8 +38,11 @@ def _asking_for(slot: str | None) -> tuple[Item, ...]:
 
 
 class ValueGatherer:
-    def __init__(self, bot: Bot, excerpts: Excerpts, value_odds: Sequence[float]) -> None:
+    def __init__(
+        self, bot: Bot, excerpts: Excerpts, value_odds: Sequence[float], *, ends_in_edit: bool
+    ) -> None:
         """`value_odds` are the tagger's, for each word."""
+        self._ends_in_edit = ends_in_edit
         self._bot, self._excerpts, self._value_odds = bot, excerpts, value_odds
         self.slips: list[ScoredItem] = []  # the values that were said, and then corrected
 
@@ -91,10 +94,10 @@ class ValueGatherer:
         for rivals in places.values():
             if len(rivals) > 1:
                 odds = [self.value_odds(items[place]) for place in rivals]
-                limit = (
-                    _SLIP_IN_LIST if self._is_list(items[rivals[-2] : rivals[-1] + 1]) else _SLIP
-                )
-                limit = min(limit, max(odds) - _CLEAR_LEAD)
+                is_list = self._is_list(items[rivals[-2] : rivals[-1] + 1])
+                if self._ends_in_edit and not is_list:  # "Friday, Monday I mean"
+                    odds[-1] = max(odds) + 2 * _CLEAR_LEAD
+                limit = min(_SLIP_IN_LIST if is_list else _SLIP, max(odds) - _CLEAR_LEAD)
                 slips += [items[p] for p, own in zip(rivals, odds, strict=True) if own < limit]
         self.slips += slips
         return slips

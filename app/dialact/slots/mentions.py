@@ -13,6 +13,7 @@ from dialact.input.turn import Context, Hypothesis
 from dialact.result import Resolved
 from dialact.slots.affixes import Affixes, Splitter
 from dialact.slots.caller_values import find_caller_values
+from dialact.slots.capitals import Capitals, capitalised_runs
 from dialact.slots.kinds import VALUE_TYPES, PatternKind, SlotKind, TypeOptions, ValueType
 from dialact.slots.listed import Lexicon, ListedValue, Listing
 from dialact.slots.typed import PatternFinder, TypedFinder, TypedMatch, parse_typed
@@ -43,6 +44,7 @@ class Mention(Struct, gc=False):
     # and not in `listed`, so that they do not count as evidence for the span.
     shadowed: dict[str, str] | None = None
     callers: tuple[str, ...] = ()  # the slots in which the request itself lists it
+    capitals: Capitals = ""
 
 
 Mentions = dict[tuple[int, int], Mention]  # by the start and end of their words
@@ -91,6 +93,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     region: str | None = None  # "US" of "en-US"
     options: dict[str, TypeOptions] = {}  # by slot
     usage: Usage | None = None  # None if the model was trained before this was learned
+    reads_capitals: bool = False  # whether they count as evidence for a value
 
     def __post_init__(self) -> None:
         if any(each.slot not in self.kinds for each in self.values):
@@ -226,6 +229,8 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         for kind in self._ranged_types:
             ranges = find_ranges(words, matches, kind, self.typed, self.locale)
             _add_matches(mentions, ranges, kind + RANGE)
+        if self.reads_capitals:
+            _add_capitals(sentence)
         return sentence
 
     def _add_typed(self, mentions: Mentions, words: Words, matches: list[TypedMatch]) -> None:
@@ -320,6 +325,16 @@ def _dates_apart_from_times(matches: list[TypedMatch]) -> Iterator[TypedMatch]:
 def _add_matches(mentions: Mentions, matches: list[TypedMatch], key: str) -> None:
     for match in matches:
         mentions.setdefault((match.start, match.end), Mention({}, {})).typed[key] = match
+
+
+def _add_capitals(sentence: Sentence) -> None:
+    hypothesis = sentence.hypothesis
+    if (text := hypothesis.text) and not (text.islower() or text.isupper()):
+        sentence.extents = sentence.extents or hypothesis.locate()
+        for start, end, capitals in capitalised_runs(text, sentence.words, sentence.extents):
+            mention = sentence.mentions.setdefault((start, end), Mention({}, {}))
+            if not mention.typed:  # "Friday" always has one
+                mention.capitals = capitals
 
 
 def _add_caller_values(mentions: Mentions, found: list[tuple[int, int, Listing]]) -> None:

@@ -134,6 +134,7 @@ class SpanModel:
         for (start, end), each in sentence.mentions.items():
             if (length := end - start) <= longest:
                 key = (*each.listed, each.exact, each.nested, length > 1, each.callers, *each.typed)
+                key += (each.capitals,)
                 if (gain := known.get(key)) is None:
                     if len(known) >= _MOST_MENTION_ROWS:
                         known.clear()

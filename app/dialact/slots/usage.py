@@ -8,7 +8,7 @@ class SlotUsage(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
     unit: str | None = None  # of most of its durations, and so of a bare "five"
     evenings: bool = False  # whether its times are mostly in the evening, and never before noon
     suffixes: tuple[str, ...] = ()  # units that the grammar takes for scales: "k" of "2700 K"
-    fewest_digits: int = 0
+    fewest_digits: int = 0  # that a whole code may have
     acts: tuple[str, ...] = ()  # the acts whose examples have this slot
     contexts: tuple[tuple[str, str], ...] = ()  # pairs of an act and words such as "in the _"
     closed_by: tuple[str, ...] = ()  # the slots that end a range which it starts

@@ -47,7 +47,7 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
         if not self._may_hesitate(words):
             return hypothesis
         kept = [position for position in range(len(words)) if not self._is_filler(words, position)]
-        kept = self._without_repeats(words, kept)
+        kept = self._without_repeats(hypothesis, kept)
         # A turn of nothing but fillers is not silence, so it keeps them.
         return keeping(hypothesis, kept) if 0 < len(kept) < len(words) else hypothesis
 
@@ -60,16 +60,17 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
         is_unit = word == "mm" and any(each[-1].isdigit() for each in before)
         return self.interjections.isdisjoint(pairs) and not is_unit
 
-    def _without_repeats(self, words: Words, kept: list[int]) -> list[int]:
+    def _without_repeats(self, hypothesis: Hypothesis, kept: list[int]) -> list[int]:
         """Of a phrase that is said twice in a row, the second stays."""
-        said, fluent, place = [words[position] for position in kept], [], 0
+        said, fluent, place = [hypothesis.words[position] for position in kept], [], 0
         sizes = [n for n in range(_LONGEST_REPEAT, 0, -1) if any(map(eq, said, said[n:]))]
         while place < len(kept):
             for size in sizes:
                 phrase = said[place : place + size]
                 if phrase == said[place + size : place + 2 * size]:
-                    paused = kept[place + size] > kept[place + size - 1] + 1
-                    if self._is_stutter(phrase, paused=paused):
+                    paused = _has_pause(hypothesis, kept[place + size - 1], kept[place + size])
+                    around = said[max(place - 1, 0) : place], said[place + 2 * size :][:1]
+                    if self._is_stutter(phrase, *around, paused=paused):
                         place += size
                         break
             else:
@@ -77,8 +78,25 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
                 place += 1
         return fluent
 
-    def _is_stutter(self, phrase: list[str], *, paused: bool) -> bool:
+    def _is_stutter(
+        self, phrase: list[str], before: list[str], after: list[str], *, paused: bool
+    ) -> bool:
+        """A repeated digit may be part of a code, unless it counts something: "8, 8 days"."""
         if not self.function_words.isdisjoint(phrase):
             return True
-        spelled = any(word in self.digits or not word[1:].isalpha() for word in phrase)
-        return paused and not spelled
+        if not any(map(self._is_spelled, phrase)):
+            return paused
+        stands_alone = not any(self._is_spelled(w) or w in self.tens for w in (*before, *after))
+        counts = len(phrase) == 1 and bool(after) and after[0].endswith("s")
+        return paused and stands_alone and counts
+
+    def _is_spelled(self, word: str) -> bool:
+        return word in self.digits or not word[1:].isalpha()
+
+
+def _has_pause(hypothesis: Hypothesis, first: int, second: int) -> bool:
+    """Whether a filler or a comma stands between two words."""
+    if second > first + 1 or "," not in hypothesis.text:
+        return second > first + 1
+    extents = hypothesis.locate()
+    return "," in hypothesis.text[extents[first][1] : extents[second][0]]

@@ -1,7 +1,5 @@
 """Made-up turns that put a bot's values into the carrier phrases of other bots' callers."""
 
-import calendar
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,19 +18,17 @@ from dialact_training.teaching.values import Piece, ValueMaker, copy_with
 _ANSWERS = {NAME: 220, "text": 60}  # for each slot of that kind
 _OTHER_ANSWERS, _MOST_ANSWERS = 35, 900
 _BARE = 0.2  # the share of answers with no carrier at all
-_CALENDAR_NAMES = 0.1  # the share of names with a word that could be a date, as in "June Carter"
-# A slot such as `first_name` takes one word of a name, and must not learn to take the whole.
-_PART_OF_NAME = re.compile(
-    r"(?:(?P<given>first|given|fore|middle)|last|family|sur)[\W_]?name", re.I
-)
+_AS_NAME = 0.35  # the share of requests in which a name takes the place of a listed value
 _REQUESTS = 900
 _SMALL_BOT = 200  # examples; a larger bot gets fewer requests, since its own teach it better
 _PROMPTED = 0.25  # the share of requests that are made although a value was asked for
 
 
 class _Carrying:
-    def __init__(self, examples: Sequence[Example], slots: Slots, carriers: Carriers) -> None:
-        self._maker, self._carriers = ValueMaker(examples, slots), carriers
+    def __init__(
+        self, examples: Sequence[Example], slots: Slots, carriers: Carriers, maker: ValueMaker
+    ) -> None:
+        self._maker, self._carriers = maker, carriers
         self.chance = self._maker.chance
         self.kind_of = {
             slot: NAME if kind == "text" and is_personal(slot) else str(kind)
@@ -50,17 +46,7 @@ class _Carrying:
     def _value(self, slot: str) -> str:
         if self.kind_of[slot] != NAME or self.chance.random() < 0.1:
             return self._maker.value(slot)
-        words = [*self.chance.choice(self._carriers.names).split()]
-        # Parts of other names, and made-up words, stand for all the names that no list has.
-        for place in range(len(words)):
-            if (luck := self.chance.random()) < 0.45:
-                others = self.chance.choice(self._carriers.names).split()
-                words[place] = self._maker.new_word() if luck < 0.2 else others[-(place > 0)]
-        if len(words) > 1 and self.chance.random() < _CALENDAR_NAMES:
-            words[self.chance.choice((0, 0, -1))] = self.chance.choice(calendar.month_name[1:])
-        if part := _PART_OF_NAME.search(slot):
-            return words[0 if part["given"] else -1]
-        return " ".join(words)
+        return self._maker.name(slot)
 
     def _filled(self, phrase: str, act: str, prompt: str | None, slots: list[str]) -> Example:
         pieces: list[Piece] = [*PLACEHOLDER.split(phrase)]
@@ -90,7 +76,10 @@ class _Carrying:
 
     def request(self) -> Example | None:
         phrase, act = self.chance.choice(self._carriers.requests), self.chance.choice(self.intents)
-        slots = self._slots_for(PLACEHOLDER.findall(phrase), list(self._slots_of[act]))
+        kinds = PLACEHOLDER.findall(phrase)
+        if self.chance.random() < _AS_NAME:
+            kinds = [NAME if kind == LISTED else kind for kind in kinds]
+        slots = self._slots_for(kinds, list(self._slots_of[act]))
         return None if slots is None else self._filled(phrase, act, self.prompt(), slots)
 
     def prompt(self) -> str | None:
@@ -104,11 +93,12 @@ def carried_examples(
     examples: Sequence[Example],
     slots: Slots,
     carriers: Carriers,
+    maker: ValueMaker,
     answer_acts: Mapping[str, str],
     thinning: int = 1,
 ) -> Iterator[Example]:
     """Answers to a request for each slot, and requests in which most words are no value."""
-    carrying = _Carrying(examples, slots, carriers)
+    carrying = _Carrying(examples, slots, carriers, maker)
     counts = {slot: _ANSWERS.get(carrying.kind_of[slot], _OTHER_ANSWERS) for slot in answer_acts}
     share = min(1.0, _MOST_ANSWERS / max(sum(counts.values()), 1)) / thinning
     for slot, count in counts.items():

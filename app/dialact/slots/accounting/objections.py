@@ -35,6 +35,7 @@ def objections(reading: Reading, slots: Slots) -> Iterator[Objection]:
         yield from _left_over(reading, slots)
         yield from _taken_for_text(reading, slots)
         for value in typed:
+            yield from _too_short(value, slots)
             if value.slot.lower() not in reading.prompted:
                 yield from _misplaced(value, reading, slots)
     if typed:
@@ -157,6 +158,9 @@ def _left_over(reading: Reading, slots: Slots) -> Iterator[Objection]:
         elif wanting := _slots_wanting(kinds, reading, slots):
             if set(wanting).isdisjoint(reading.elsewhere):
                 yield Objection(f"{reading.act}: spare {wanting[0]}", wanting[0], start, end)
+        elif "number" in typed and (beside := reading.value_at(start - 1)) and beside.match:
+            if end == len(words):  # as in "at 2 pm 47"
+                yield Objection(f"{beside.slot}: spare number", beside.slot, beside.start, end)
         elif values and (time := typed.get("time")) and len(kinds) <= 2:
             scheduling = modifiers_of(slots.language).words.scheduling
             soon = isinstance(time.meaning, FromNow) and time.meaning.seconds > 0
@@ -226,12 +230,17 @@ def _slots_wanting(kinds: list[str], reading: Reading, slots: Slots) -> list[str
     return sorted(wanting, key=filled.__contains__)
 
 
+def _too_short(value: Value, slots: Slots) -> Iterator[Objection]:
+    """A code with too few digits is a part of one, or some other number."""
+    assert value.match
+    if len(value.match.key) < slots.usage_of(value.slot).fewest_digits:
+        yield Objection(f"{value.slot}: few digits", value.slot, value.start, value.end)
+
+
 def _misplaced(value: Value, reading: Reading, slots: Slots) -> Iterator[Objection]:
     """A bare number that nobody asked for, in a slot that it does not resemble."""
     assert value.match
     slot, kind = value.slot, value.match.type
-    if kind == "digits" and 2 * len(value.match.key) < slots.usage_of(slot).fewest_digits:
-        yield Objection(f"{slot}: few digits", slot, value.start, value.end)
     mention = reading.sentence.mentions.get((value.start, value.end))
     if kind == "number" and mention and "time" in mention.typed and "time" in slots.kinds.values():
         before = reading.sentence.words[max(value.start - 1, 0) : value.start]

@@ -15,7 +15,7 @@ from dialact.slots.listed import ListedValue
 from dialact.slots.mentions import Slots
 from dialact.slots.typed import parse_typed
 from dialact_training.data.dataset import Example, Ontology
-from dialact_training.learners.mentions.kinds import entity_of, said
+from dialact_training.learners.mentions.kinds import entity_of, is_personal, said
 from dialact_training.learners.mentions.usage import learn_usage, slot_options
 from dialact_training.speech.carriers import Carriers
 from dialact_training.teaching.mishearing import sound_alikes
@@ -161,6 +161,7 @@ def gather_slots(plan: SlotPlan, examples: Sequence[Example]) -> Slots:
     values = tuple(_entries(plan, examples))
     slots = Slots(plan.kinds, values, plan.types, _affixes(examples), plan.language)
     slots.region = plan.region
+    slots.reads_capitals = any(kind == "text" and is_personal(s) for s, kind in plan.kinds.items())
     slots.options = slot_options(plan.kinds, plan.options, examples, slots.locale)
     slots.usage = learn_usage(slots, examples)
     return replace(slots, unmarked=_unmarked(plan, examples))

@@ -31,7 +31,7 @@ from dialact_training.learners.mentions.span_lattice import (
     log_likelihoods,
 )
 from dialact_training.teaching.carried import carried_examples
-from dialact_training.teaching.values import vary_values
+from dialact_training.teaching.values import ValueMaker, vary_values
 
 SCALES = np.array([0.4, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2], np.float32)  # that calibration may choose
 
@@ -162,12 +162,13 @@ def fit_spans(
     slots = gather_slots(plan, examples)
     own = teachable(examples, slots, plan)
     sources, carried = [each.example for each in own], []
+    maker = ValueMaker(sources, slots, plan.carriers.names if plan.carriers else (), classes)
     if plan.carriers and sources:
-        made = carried_examples(sources, slots, plan.carriers, plan.answer_acts, thinning)
+        made = carried_examples(sources, slots, plan.carriers, maker, plan.answer_acts, thinning)
         carried = [label(example, slots, plan) for example in made]
     if not any(each.gold for each in (*own, *carried)):
         return FittedSpans(slots, None, np.zeros_like(SCALES))
-    copies = [label(example, slots, plan) for example in vary_values(sources, slots, thinning)]
+    copies = [label(example, slots, plan) for example in vary_values(sources, maker, thinning)]
     unlist_lone_values(own, [*copies, *carried], plan)
     encoder = Encoder(own, copies, carried, slots, classes)
     pace = _PACE_WITHOUT_FRAMES if plan.holding else _PACE

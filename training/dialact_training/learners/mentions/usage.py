@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
+from math import ceil
 
 from msgspec.structs import replace
 
@@ -29,6 +30,7 @@ _FIGURES = re.compile(r"(\d\d?)[/.-](\d\d?)(?:[/.-]\d{2,4})?")
 _UNIT_NAME = re.compile(r"(?<![a-z])(year|month|week|day|night|hour|minute|second)s(?![a-z])")
 _NOON, _EVENING = 12, 18
 _MOSTLY = 2 / 3
+_OF_FIXED_LENGTH, _OF_ANY_LENGTH = 0.69, 0.5  # the least share of the shortest example's digits
 _LONGEST_SUFFIX = 2  # letters
 
 Labels = list[tuple[Example, Span]]
@@ -126,6 +128,13 @@ def _suffixes(labels: Labels, locale: str) -> tuple[str, ...]:
     return tuple(sorted(word for word, match in matches if match and match.end == 2))
 
 
+def _fewest_digits(codes: Collection[str]) -> int:
+    """Several codes of one length show a fixed format. Even then a prefix may be left out."""
+    lengths = {len(code) for code in codes}
+    share = _OF_FIXED_LENGTH if len(lengths) == 1 < len(codes) else _OF_ANY_LENGTH
+    return ceil(share * min(lengths, default=0))
+
+
 def _slot_usage(slot: str, kind: SlotKind, labels: Labels, locale: str) -> SlotUsage:
     usage = SlotUsage(acts=tuple(sorted({example.act for example, _ in labels})))
     if kind == "date":
@@ -138,7 +147,7 @@ def _slot_usage(slot: str, kind: SlotKind, labels: Labels, locale: str) -> SlotU
         return replace(usage, suffixes=_suffixes(labels, locale))
     if kind == "digits":
         matches = (parse_typed(said(example, span), kind, locale) for example, span in labels)
-        return replace(usage, fewest_digits=min((len(m.key) for m in matches if m), default=0))
+        return replace(usage, fewest_digits=_fewest_digits({m.key for m in matches if m}))
     return usage
 
 

@@ -71,7 +71,7 @@ class FromNow(Struct, frozen=True, gc=False):
 
 
 def clock(hour: int, minutes: int = 0, sign: int = 1, part: str = "") -> Clock | Nothing:
-    if hour > 24 or minutes > 59 or (hour == 24 and minutes * sign > 0):
+    if hour > 24 or minutes > 59 or (hour == 24 and minutes * sign > 0 and part != EXACT):
         return NOTHING
     return Clock(hour, minutes * sign, part if 0 < hour <= 12 else EXACT)
 
