@@ -18,6 +18,7 @@ from dialact.input.turn import Turn
 from dialact.result import Parse, Problem, RankedAct, ScoredItem, Source, Verdict
 from dialact.rules import RuleMatch, Rules
 from dialact.scorers import Scorer, Scores
+from dialact.scorers.base import Floats
 from dialact.speech.polarity import Polarity
 
 RANKING_LENGTH = 5
@@ -101,7 +102,7 @@ class Judge:
 
     def _model_answer(self, turn: Turn, scores: Scores, *, labelled: bool = False) -> Answer:
         shown = doubted(scores, turn)
-        order = (-shown.acts).argsort(kind="stable")[:RANKING_LENGTH].tolist()
+        order = _likeliest(shown.acts)
         ranking = tuple([RankedAct(self.acts[act], shown.acts.item(act)) for act in order])
         act, items, parses = ranking[0].act, shown.items, shown.parses
         acts = (act, *scores.further_acts)
@@ -174,6 +175,14 @@ class Judge:
     def _lacks_yes_or_no(self, turn: Turn, act: str, items: tuple[ScoredItem, ...]) -> bool:
         polarity = self.polarity
         return polarity is not None and polarity.refuses(turn, {act, *[i.act for i in items]})
+
+
+def _likeliest(probs: Floats) -> list[int]:
+    """The acts of the ranking. A stable sort is slow, so it is used only to break a tie."""
+    order: list[int] = probs.argsort()[: -RANKING_LENGTH - 2 : -1].tolist()
+    if len({*map(probs.item, order)}) < len(order):
+        order = (-probs).argsort(kind="stable").tolist()
+    return order[:RANKING_LENGTH]
 
 
 def _why_not(

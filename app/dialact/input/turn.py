@@ -1,7 +1,6 @@
 """A user's turn after validation: normalised words with probabilities."""
 
 from datetime import datetime
-from itertools import accumulate
 from operator import itemgetter
 from typing import Literal
 
@@ -26,10 +25,15 @@ class Hypothesis(Struct, frozen=True, gc=False):
         """Where each word stands in `said()`."""
         if self.extents is not None:
             return self.extents
-        if self.text:
-            return extents_of(self.text)
-        ends = accumulate(len(word) + 1 for word in self.words)
-        return tuple((end - 1 - len(w), end - 1) for w, end in zip(self.words, ends, strict=True))
+        text, words = self.text, self.words
+        if text and not (text.isascii() and text.lower() == " ".join(words)):
+            return extents_of(text)
+        # Most recognisers write just the words, with a space between them.
+        extents, start = [], 0
+        for word in words:
+            extents.append((start, end := start + len(word)))
+            start = end + 1
+        return tuple(extents)
 
 
 class Bin(Struct, frozen=True, gc=False):

@@ -1,8 +1,10 @@
 """Parts of a turn, as turns of their own that a scorer can read."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -15,6 +17,7 @@ from dialact.speech.fluency import keeping
 
 Stretch = tuple[int, int]  # the start and end of some words of the best hypothesis
 
+_START, _END = itemgetter(0), itemgetter(1)
 _MOST_RIVALS = 4
 _LONGEST_ALIGNED = 120  # words, since aligning takes quadratic time
 
@@ -65,11 +68,11 @@ class Excerpts:
     def positions(self, items: Sequence[ScoredItem]) -> list[int]:
         """The words of the best hypothesis that the items' values take up."""
         said = [(i.start, i.end) for i in items if i.start is not None and i.end is not None]
-        return [
-            position
-            for position, (start, end) in enumerate(self.best.extents or ())
-            if any(first < end and start < last for first, last in said)
-        ]
+        extents, found = self.best.extents or (), set[int]()
+        for first, last in said:
+            after = bisect_right(extents, first, key=_END)
+            found.update(range(after, bisect_left(extents, last, after, key=_START)))
+        return sorted(found)
 
     def stretch(self, item: ScoredItem) -> Stretch:
         """Where an item's words are. It is empty for one that the best hypothesis lacks."""

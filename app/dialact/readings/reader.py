@@ -101,7 +101,8 @@ def _is_plain(turn: Turn, whole: Scores, bot: Bot) -> bool:
         return cues.weigh_untaught(words[: max(inside, default=0)], (), inside) < 1
     if _is_misheard(turn, speech) and speech.negation.negators.isdisjoint(words):
         return True
-    unsure = turn.kind == "text" and len(words) > 1 and whole.acts.max() < _SURE_ACT
+    may_reply = speech.replies and turn.kind == "text" and len(words) > 1
+    unsure = may_reply and whole.acts.item(whole.acts.argmax()) < _SURE_ACT
     if unsure and bot.yes_or_no(words) and not mentions(whole):
         return False
     may_lack_topic = speech.replies or (bot.slot_scorer and not speech.from_corpus)

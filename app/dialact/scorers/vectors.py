@@ -32,7 +32,8 @@ class Prototypes(Struct, eq=False, forbid_unknown_fields=True):
         """The log odds, from the sum of the words' codes and then of their squared remainders."""
         codes = sums[:-1]
         length = math.sqrt(float(codes.dot(codes)) + sums.item(-1)) or 1.0
-        nearest: float = max(codes.dot(self.centres).tolist())
+        nearness = codes.dot(self.centres)
+        nearest: float = nearness.item(nearness.argmax())
         return self.slope * (self.boundary - nearest / length)
 
 

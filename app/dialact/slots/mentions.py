@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cached_property, lru_cache
-from itertools import accumulate
 
 from msgspec import Struct
 
@@ -60,9 +59,6 @@ class Sentence(Struct, gc=False):
     unreadable: Sequence[Unreadable] = ()
     # Whether a slot is typed, and the words hold such a value, even in part.
     has_typed: bool = False
-    # How many letters precede each word. Set only if the text is just the words with spaces between
-    # them, as most recognisers write it.
-    letters: list[int] | None = None
 
     def before_possessive(self, start: int, end: int, slot: str) -> int:
         """The end of a span, less the "'s" of a value that is listed without it."""
@@ -71,11 +67,6 @@ class Sentence(Struct, gc=False):
 
     def extent(self, start: int, end: int) -> Extent:
         if self.extents is None:
-            words, text = self.words, self.hypothesis.said()
-            if self.letters is None and text.isascii() and text.lower() == " ".join(words):
-                self.letters = [0, *accumulate(map(len, words))]
-            if self.letters:
-                return self.letters[start] + start, self.letters[end] + end - 1
             self.extents = self.hypothesis.locate()
         return self.extents[start][0], self.extents[end - 1][1]
 

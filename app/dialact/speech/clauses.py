@@ -28,7 +28,7 @@ ENDINGS = ("ing", "ed", "ly", "s", "")  # all that is known of a word that has n
 EDGE = "<edge>"  # the word that stands before the first and after the last
 
 _MOST_LISTED = 50  # values, among which rivals are looked for
-_MOST_LOGIT = 60  # keeps exp finite in single precision
+_MOST_LOGIT = np.float32(60)  # keeps exp finite in single precision
 _PER_CHANGE = 1.5
 _ZERO = np.float32(0)
 _DIGITS = re.compile(r"\d[\d.,]*")
@@ -62,6 +62,7 @@ class Function(IntEnum):
 
 
 FUNCTIONS = tuple(Function)
+_ONES = np.ones(len(FUNCTIONS), np.float32)
 REPLIES = FUNCTIONS[Function.AFFIRM :]
 # After the functions, the tagger has two more outputs for each word, both of them log odds.
 STARTS_CLAUSE, IN_WANTED_VALUE, OUTPUTS = range(len(Function), len(Function) + 3)
@@ -211,14 +212,15 @@ class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     ) -> list[Clause]:
         """Split a hypothesis into clauses. Each gets the mean of its words' probabilities."""
         logits = self.logits(hypothesis, prompt, listed)
-        probs = np.exp(logits[:, :STARTS_CLAUSE].clip(-_MOST_LOGIT, _MOST_LOGIT))
-        probs /= probs.sum(axis=1, keepdims=True)
+        # `clip` and `sum` are avoided, as their wrappers take longer than the work.
+        probs = np.exp(np.maximum(np.minimum(logits[:, :STARTS_CLAUSE], _MOST_LOGIT), -_MOST_LOGIT))
+        probs /= probs.dot(_ONES)[:, None]
         # A change of function between two words makes a clause boundary there more likely.
-        change = np.abs(probs[1:] - probs[:-1]).sum(axis=1)
+        change = np.abs(probs[1:] - probs[:-1]).dot(_ONES)
         cuts = logits[1:, STARTS_CLAUSE] + _PER_CHANGE * change > 0
         starts = [0, *(cuts.nonzero()[0] + 1).tolist()]
         sums, value_odds = np.add.reduceat(probs, starts), logits[:, IN_WANTED_VALUE].tolist()
-        sums /= sums.sum(axis=1, keepdims=True)
+        sums /= sums.dot(_ONES)[:, None]
         found = zip(
             pairwise([*starts, len(logits)]),
             sums.argmax(axis=1).tolist(),

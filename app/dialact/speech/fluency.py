@@ -34,27 +34,30 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
 
     def apply(self, turn: Turn) -> Turn:
         """The turn with each hypothesis made fluent. A fluent turn is returned as it is."""
-        for hypothesis in turn.hypotheses:
-            if self._may_hesitate(hypothesis.words):
-                return replace(turn, hypotheses=tuple(map(self._fluent, turn.hypotheses)))
-        return turn
+        fluent = None
+        for rank, hypothesis in enumerate(turn.hypotheses):
+            words = hypothesis.words
+            has_repeats = len({*words}) < len(words)
+            if has_repeats or not self.fillers.isdisjoint(words):
+                kept = self._without_fillers(words)
+                kept = self._without_repeats(hypothesis, kept) if has_repeats else kept
+                # A turn of nothing but fillers is not silence, so it keeps them.
+                if 0 < len(kept) < len(words):
+                    fluent = fluent or [*turn.hypotheses]
+                    fluent[rank] = keeping(hypothesis, kept)
+        return replace(turn, hypotheses=tuple(fluent)) if fluent else turn
 
-    def _may_hesitate(self, words: Words) -> bool:
-        return len(set(words)) < len(words) or not self.fillers.isdisjoint(words)
-
-    def _fluent(self, hypothesis: Hypothesis) -> Hypothesis:
-        words = hypothesis.words
-        if not self._may_hesitate(words):
-            return hypothesis
-        kept = [position for position in range(len(words)) if not self._is_filler(words, position)]
-        kept = self._without_repeats(hypothesis, kept)
-        # A turn of nothing but fillers is not silence, so it keeps them.
-        return keeping(hypothesis, kept) if 0 < len(kept) < len(words) else hypothesis
+    def _without_fillers(self, words: Words) -> list[int]:
+        return [
+            position
+            for position, word in enumerate(words)
+            if not ((word in self.fillers or word[-1] == "-") and self._is_filler(words, position))
+        ]
 
     def _is_filler(self, words: Words, position: int) -> bool:
         word = words[position]
         if word not in self.fillers:
-            return position + 1 < len(words) and word.endswith("-")
+            return position + 1 < len(words)  # a cut-off word, which is then said again
         before, after = words[max(position - 1, 0) : position], words[position + 1 : position + 2]
         pairs = " ".join((*before, word)), " ".join((word, *after))
         is_unit = word == "mm" and any(each[-1].isdigit() for each in before)
@@ -63,7 +66,9 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
     def _without_repeats(self, hypothesis: Hypothesis, kept: list[int]) -> list[int]:
         """Of a phrase that is said twice in a row, the second stays."""
         said, fluent, place = [hypothesis.words[position] for position in kept], [], 0
-        sizes = [n for n in range(_LONGEST_REPEAT, 0, -1) if any(map(eq, said, said[n:]))]
+        sizes = [n for n in range(_LONGEST_REPEAT, 0, -1) if sum(map(eq, said, said[n:])) >= n]
+        if not sizes:
+            return kept
         while place < len(kept):
             for size in sizes:
                 phrase = said[place : place + size]

@@ -1,5 +1,5 @@
-"""Mends two things in uvicorn's HTTP/1.1: it drops the body of a request with an `Upgrade`
-header, and it queues pipelined requests without bound.
+"""Mends three things in uvicorn's HTTP/1.1: it drops the body of a request with an `Upgrade`
+header, it queues pipelined requests without bound, and it sends an answer in two packets.
 
 Only methods of `asyncio.Protocol` and a callback of httptools' parser are extended.
 """
@@ -24,9 +24,18 @@ class _Valve:
     def __init__(self, transport: asyncio.Transport, backlog: bytearray) -> None:
         self._transport = transport
         self._backlog = backlog
+        self._head = b""
+        self.holds_head = False  # whether the next write waits for the one after it
         # These are used for each answer, and `__getattr__` is slow.
-        self.write: Callable[[bytes], None] = transport.write
+        self.send: Callable[[bytes], None] = transport.write
         self.is_closing = transport.is_closing
+
+    def write(self, data: bytes) -> None:
+        if self.holds_head:
+            self._head, self.holds_head = data, False
+        else:
+            data, self._head = self._head + data, b""
+            self.send(data)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._transport, name)
@@ -51,7 +60,7 @@ class Connection(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.__backlog.clear()
-        self.__valve.write = lambda _: None  # uvicorn tells only the last request of a pipeline
+        self.__valve.send = lambda _: None  # uvicorn tells only the last request of a pipeline
         super().connection_lost(exc)
 
     def data_received(self, data: bytes) -> None:
@@ -71,6 +80,10 @@ class Connection(HttpToolsProtocol):
         self.unanswered += 1
         super().on_message_complete()
 
+    def join_next_writes(self) -> None:
+        """Send an answer's head with its body, which saves both sides a system call."""
+        self.__valve.holds_head = True
+
     def answered(self) -> None:
         self.unanswered -= 1
         if self.__backlog:
@@ -87,10 +100,9 @@ class Connection(HttpToolsProtocol):
             valve.pause_reading()
 
 
-def has_arrived(scope: Scope) -> bool:
-    """Whether the request is here to its last byte, so that reading it cannot wait."""
+def connection_of(scope: Scope) -> Connection:
     connection: Connection = scope["state"]["connection"]
-    return connection.unanswered > 0
+    return connection
 
 
 def in_turn(app: ASGIApp) -> ASGIApp:
@@ -98,6 +110,6 @@ def in_turn(app: ASGIApp) -> ASGIApp:
         try:
             await app(scope, receive, send)
         finally:
-            scope["state"]["connection"].answered()
+            connection_of(scope).answered()
 
     return answer

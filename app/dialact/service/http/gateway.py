@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from dialact.service.http.bodies import BodyReader, DisconnectedError, linger
 from dialact.service.http.calls import Call, Endpoint, Reply
-from dialact.service.http.connection import has_arrived
+from dialact.service.http.connection import connection_of
 from dialact.service.problems import CODES, HTTPError, http_error
 from dialact.service.processes.logs import log
 from dialact.service.processes.metrics import ROUTES, Metrics
@@ -46,7 +46,7 @@ class Gateway:
         return _Guarded(self._answer, path if path in ROUTES else "other", methods, endpoint)
 
     async def _answer(self, target: _Guarded, scope: Scope, receive: Receive, send: Send) -> None:
-        started = perf_counter()
+        started, connection = perf_counter(), connection_of(scope)
         headers, body, failure = dict(scope["headers"]), b"", None
         given = headers.get(b"x-request-id")
         if given and _SAFE_ID.fullmatch(given):
@@ -54,7 +54,7 @@ class Gateway:
         else:
             request_id = f"{self._id_prefix}-{next(self._serials):x}"
         try:
-            body = await self._bodies.read(receive, headers, has_arrived(scope))
+            body = await self._bodies.read(receive, headers, arrived=connection.unanswered > 0)
             if target.methods and scope["method"] not in target.methods:
                 advice = f"method not allowed; {self._root}/docs lists the endpoints"
                 raise HTTPError(405, advice, headers={"allow": ", ".join(target.methods)})
@@ -84,6 +84,8 @@ class Gateway:
         if reply.headers:
             lines += [(name.encode(), value.encode()) for name, value in reply.headers.items()]
             closing = "connection" in reply.headers
+        if scope["method"] != "HEAD":
+            connection.join_next_writes()
         await send({"type": "http.response.start", "status": reply.status, "headers": lines})
         await send({"type": "http.response.body", "body": reply.body, "more_body": closing})
         if closing:
