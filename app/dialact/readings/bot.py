@@ -1,7 +1,7 @@
 """One bot's scorer and speech models, with the word lists that the stages of reading share."""
 
 from dialact.acts import DENY
-from dialact.input.tokens import Words
+from dialact.input.tokens import Words, words_of
 from dialact.scorers import Scorer, Scores
 from dialact.scorers.mentions import MentionScorer
 from dialact.slots.accounting.modifiers import modifiers_of
@@ -23,6 +23,11 @@ class Bot:
         )
         # The empty words, and those that qualify a value, as in "every other Friday".
         self.around_values = self.empty_words | self.modifiers.vocabulary
+        # By word, the slots that identify the caller and whose names end in it: "name", "number".
+        self.slots_called: dict[str, list[str]] = {}
+        for slot, kind in scorer.slot_kinds().items():
+            if kind in ("text", "digits", "pattern") and (words := words_of(slot)):
+                self.slots_called.setdefault(words[-1], []).append(slot)
 
     def yes_or_no(self, words: Words) -> str | None:
         """The act of words that plainly say yes or no, by the rules for such replies."""

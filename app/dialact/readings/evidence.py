@@ -120,6 +120,14 @@ class ReadClause:
         cues, taught = self._bot.speech.cues, self._bot.speech.taught.get(self.act, ())
         return cues.weigh(self.words) >= 1 > cues.weigh_untaught(self.words, taught, ())
 
+    @cached_property
+    def names_its_slot(self) -> bool:
+        """Whether it gives a value together with its slot's name: "my name is Ana Ruiz"."""
+        named = {slot for word in self.words for slot in self._bot.slots_called.get(word, ())}
+        return bool(named) and any(
+            item.slot in named and (item.prob or 0) > _SURE_VALUE for item in self.values
+        )
+
     def settle(self, function: Function) -> None:
         """Overrule the tagger."""
         self.function, self.probs = function, [float(each is function) for each in FUNCTIONS]
@@ -130,6 +138,9 @@ class ReadClause:
         overruled = self.function not in (*ASKING, *GIVING, Function.EDIT) and self.is_taught
         if overruled and self.act != reply:
             self.settle(Function.REQUEST)
+        if self.function is Function.BACKGROUND and self.names_its_slot:
+            self.settle(Function.DETAIL)
+            return
         if self.probs[self.function] > 1 - _NEGLIGIBLE and self.function not in _OFTEN_REVISED:
             return
         giving, topicality = 0.0, self.topicality

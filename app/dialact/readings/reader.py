@@ -10,7 +10,7 @@ from dialact.input.tokens import Words
 from dialact.input.turn import Turn
 from dialact.readings.assembly import Assembly
 from dialact.readings.bot import Bot
-from dialact.readings.evidence import GIVING, ReadClause, mentions
+from dialact.readings.evidence import ASKING, GIVING, ReadClause, mentions
 from dialact.readings.excerpts import Excerpts
 from dialact.readings.structure import structure_of
 from dialact.result import Evidence, Problem, Skipped
@@ -23,6 +23,7 @@ from dialact.speech.polarity import Polarity
 MOST_WORDS = 300  # two minutes of speech; a longer turn is read as a whole, and is never accepted
 
 _SURE_VALUE, _SURE_ACT, _SURE_REQUEST = 0.8, 0.9, 0.97
+_LIKELY_VALUE, _WANTED = 0.5, (*ASKING, *GIVING)
 _HOLDS_VALUE = -1.5  # the tagger's log odds
 _WELL_HEARD = 0.6  # below this probability, a hypothesis's cues are mostly misheard words
 _RIVAL_NEGATION = 0.2  # the probability of rival hypotheses whose negation cannot be ignored
@@ -81,6 +82,8 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
     for clause in clauses:
         clause.revise(asked)
     _extend_exclusions(clauses, words, bot)
+    if whole:
+        _keep_values_whole(clauses, whole, excerpts)
     value_odds = [odds for clause in tagged for odds in clause.value_odds]
     assembly = Assembly(structure_of(clauses, prompted=bool(prompts)), excerpts, value_odds, bot)
     if scores := assembly.scores():
@@ -182,6 +185,17 @@ def _extend_exclusions(clauses: Sequence[ReadClause], words: Words, bot: Bot) ->
         elif clause.function in GIVING and cut_off and not before.values:
             before.function = Function.ASIDE
             clause.settle(Function.NEGATED)
+
+
+def _keep_values_whole(clauses: Sequence[ReadClause], whole: Scores, excerpts: Excerpts) -> None:
+    """No part of a wanted value is background: "2 adults and a kid", "me, my wife and our son"."""
+    for item in mentions(whole) if len(clauses) > 1 else ():
+        start, end = excerpts.stretch(item)
+        cut = [c for c in clauses if c.stretch[0] < end and start < c.stretch[1]]
+        if (item.prob or 0) >= _LIKELY_VALUE and any(c.function in _WANTED for c in cut):
+            for clause in cut:
+                if clause.function is Function.BACKGROUND:
+                    clause.settle(Function.DETAIL)
 
 
 def _fillers(turn: Turn, fluent: Turn) -> list[Skipped]:

@@ -102,7 +102,7 @@ def _demote(clauses: Sequence[ReadClause]) -> None:
         doubtful = clause.function is Function.REQUEST and clause.wanted < min(surest, _DOUBTFUL)
         may_be_story = len(clause.words) > _FRAGMENT and not clause.only_values
         if doubtful and clause.topicality < _TOPICAL and may_be_story:
-            clause.function = Function.BACKGROUND
+            clause.function = Function.DETAIL if clause.names_its_slot else Function.BACKGROUND
 
 
 def structure_of(clauses: Sequence[ReadClause], *, prompted: bool) -> Structure:

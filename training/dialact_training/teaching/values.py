@@ -60,7 +60,7 @@ def aside_words(language: str) -> set[str]:
     return {*words_of(" ".join(phrases)), _POSSESSIVE}
 
 
-def _pieces(example: Example) -> list[Piece]:
+def pieces_of(example: Example) -> list[Piece]:
     text, done = example.turn.hypotheses[0].said(), 0
     pieces: list[Piece] = []
     for span in example.spans or ():
@@ -96,7 +96,7 @@ class ValueMaker:
         self._slots, self.chance = slots, random.Random(0)
         self._names, self._classes = names, classes
         self._values: defaultdict[str, list[str]] = defaultdict(list)
-        for piece in (piece for example in examples for piece in _pieces(example)):
+        for piece in (piece for example in examples for piece in pieces_of(example)):
             if not isinstance(piece, str):
                 self._values[piece[1].slot].append(piece[0])
         self._listed: defaultdict[str, list[str]] = defaultdict(list)
@@ -149,7 +149,7 @@ class ValueMaker:
 
     def reworded(self, example: Example) -> Example:
         """With other values, and with one word outside them replaced by any common word."""
-        pieces, chance = _pieces(self.swapped(example)), self.chance
+        pieces, chance = pieces_of(self.swapped(example)), self.chance
         at = 2 * chance.randrange(len(pieces) // 2 + 1)
         words = str(pieces[at]).split(" ")
         if self._plain_words and (places := [n for n, word in enumerate(words) if word.isalpha()]):
@@ -179,7 +179,7 @@ class ValueMaker:
 
     def swapped(self, example: Example) -> Example:
         pieces = [
-            p if isinstance(p, str) else (self.value(p[1].slot), p[1]) for p in _pieces(example)
+            p if isinstance(p, str) else (self.value(p[1].slot), p[1]) for p in pieces_of(example)
         ]
         return copy_with(example, pieces)
 
@@ -194,11 +194,11 @@ class ValueMaker:
 
         return copy_with(
             example,
-            [p if isinstance(p, str) else (fresh(p[1].slot), p[1]) for p in _pieces(example)],
+            [p if isinstance(p, str) else (fresh(p[1].slot), p[1]) for p in pieces_of(example)],
         )
 
     def odd(self, example: Example) -> Example:
-        chance, pieces = self.chance, _pieces(self.swapped(example))
+        chance, pieces = self.chance, pieces_of(self.swapped(example))
         at = 2 * chance.randrange(len(example.spans)) + 1 if example.spans else None
         change = chance.choice(("longer", "longer", "several", "aside", "aside", "owner"))
         piece = pieces[at] if at else ""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ from dialact_training.learners.mentions.span_lattice import (
     log_likelihoods,
 )
 from dialact_training.teaching.carried import carried_examples
+from dialact_training.teaching.introductions import introduced_examples
 from dialact_training.teaching.values import ValueMaker, vary_values
 
 SCALES = np.array([0.4, 0.5, 0.6, 0.7, 0.85, 1.0, 1.2], np.float32)  # that calibration may choose
@@ -165,6 +167,7 @@ def fit_spans(
     maker = ValueMaker(sources, slots, plan.carriers.names if plan.carriers else (), classes)
     if plan.carriers and sources:
         made = carried_examples(sources, slots, plan.carriers, maker, plan.answer_acts, thinning)
+        made = chain(made, introduced_examples(sources, slots, maker, thinning))
         carried = [label(example, slots, plan) for example in made]
     if not any(each.gold for each in (*own, *carried)):
         return FittedSpans(slots, None, np.zeros_like(SCALES))
