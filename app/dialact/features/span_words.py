@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialact.acts import Item
-from dialact.slots.mentions import Mention
+from dialact.slots.sentence import Mention
 
 Feature = tuple[str, ...]  # its set, then its tokens
 

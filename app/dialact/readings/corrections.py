@@ -1,15 +1,14 @@
 """Gathers one request's values from its parts, where a later value may correct an earlier one."""
 
 from collections.abc import Sequence
-from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dialact.acts import DENY, Item
-from dialact.input.tokens import Words, words_of
-from dialact.input.turn import Hypothesis, Turn
+from dialact.input.turn import Turn
 from dialact.readings.bot import Bot
+from dialact.readings.completions import CODES, asking_for, completed
 from dialact.readings.evidence import mentions
 from dialact.readings.excerpts import Excerpts
 from dialact.readings.structure import Part
@@ -21,7 +20,6 @@ from dialact.scorers import Scores
 # list, as in "Rome or Oslo", it must be below _SLIP_IN_LIST.
 _CLEAR_LEAD, _SLIP, _SLIP_IN_LIST = 0.5, 2.0, -2.0
 _LIST_GAP = 8  # words, at most, between two values of a list
-_CODES = ("digits", "pattern")
 
 
 class Gathered(Struct):
@@ -31,10 +29,6 @@ class Gathered(Struct):
     refusal: Verdict | None
     problem: Problem | None
     parts: list[Turn]  # as they were read
-
-
-def _asking_for(slot: str | None) -> tuple[Item, ...]:
-    return (Item("request", slot and slot.lower()),)
 
 
 class ValueGatherer:
@@ -59,12 +53,14 @@ class ValueGatherer:
         for part in parts[1:] if self._bot.slot_scorer else ():
             # "Friday, sorry, Monday" is read as if the bot had asked again for the last value.
             corrects = part.corrects and bool(found.values)
-            prompt = _asking_for(found.values[-1].slot) if corrects else None
+            prompt = asking_for(found.values[-1].slot) if corrects else None
             turn, scores = self._read(part, frames, prompt)
             found.parts.append(turn)
+            if corrects and self._complete(found, part, mentions(scores), frames):
+                continue
             found.prob *= scores.values_prob
             if corrects:
-                self._correct(found, part, mentions(scores), frames)
+                self._correct(found, part, mentions(scores))
             else:
                 self._extend(found, mentions(scores))
             if scores.refusal and not found.refusal:
@@ -131,9 +127,24 @@ class ValueGatherer:
                 found.problem = Problem(item.slot, item.text or "", item.start, item.end)
         found.values += [item for item in new if item not in slips]
 
-    def _correct(
+    def _complete(
         self, found: Gathered, part: Part, fixes: Sequence[ScoredItem], frames: Scores
-    ) -> None:
+    ) -> bool:
+        """Put a bare number into the value of its slot, or else the last one, if it fits there."""
+        excerpts, slots = self._excerpts, [fix.slot for fix in fixes]
+        old = next((v for v in reversed(found.values) if v.slot in slots), found.values[-1])
+        stretch = part.stretches[0][0], part.stretches[-1][1]
+        said = excerpts.words[slice(*stretch)]
+        if not (new := completed(old, said, self._bot, excerpts.turn.context, frames)):
+            return False
+        if found.problem and found.problem.slot == old.slot:
+            found.refusal = found.problem = None
+        text, start, end = excerpts.quote(stretch)
+        self.slips.append(old)
+        found.values[found.values.index(old)] = replace(new, text=text, start=start, end=end)
+        return True
+
+    def _correct(self, found: Gathered, part: Part, fixes: Sequence[ScoredItem]) -> None:
         last, fixed = {item.slot: item for item in found.values}, {fix.slot for fix in fixes}
         if found.problem and found.problem.slot in fixed:
             found.refusal = found.problem = None
@@ -145,43 +156,15 @@ class ValueGatherer:
             if old := last.pop(fix.slot, None):
                 found.values.remove(old)
                 self.slips.append(old)
-                fix = self._completed(fix, old, frames)
                 unclear = old if _is_fragment(fix, old) else unclear
             found.values.append(fix)
         if unclear:
             said = self._excerpts.quote((part.stretches[0][0], part.stretches[-1][1]))
             found.refusal, found.problem = "incomplete", Problem(unclear.slot, *said)
 
-    def _completed(self, fix: ScoredItem, old: ScoredItem, frames: Scores) -> ScoredItem:
-        """A bare number keeps what stood around the old one: "March 5th, sorry, the 6th"."""
-        if not (fix.resolved and old.resolved) or old.resolved.type in _CODES:
-            return fix
-        new_runs = [run for run in self._runs(fix) if run[0] or self._has_content(run[1])]
-        old_runs = self._runs(old)
-        numbers = [place for place, (numeric, _) in enumerate(old_runs) if numeric]
-        if [numeric for numeric, _ in new_runs] != [True] or not numbers or len(old_runs) == 1:
-            return fix
-        old_runs[numbers[0]] = new_runs[0]
-        said = Hypothesis(tuple([word for _, run in old_runs for word in run]), 1.0)
-        context = replace(self._excerpts.turn.context, system_act=_asking_for(fix.slot))
-        whole = mentions(self._bot.scorer.score_values(Turn((said,), None, context), frames))
-        if len(whole) != 1 or whole[0].slot != fix.slot:
-            return fix
-        return replace(fix, value=whole[0].value, resolved=whole[0].resolved)
-
-    def _has_content(self, words: Words) -> bool:
-        return not self._bot.empty_words.issuperset(words)
-
-    def _runs(self, item: ScoredItem) -> list[tuple[bool, Words]]:
-        """The item's words in runs, each of numbers or of other words."""
-        assert self._bot.slot_scorer
-        class_of = self._bot.slot_scorer.slot_lists.typed.word_class
-        runs = groupby(words_of(item.text or ""), lambda w: class_of(w) in ("number", "ordinal"))
-        return [(numeric, tuple(run)) for numeric, run in runs]
-
 
 def _is_fragment(fix: ScoredItem, old: ScoredItem) -> bool:
     """Whether a correction is shorter than the code that it corrects, so its place is unclear."""
-    if not (fix.resolved and old.resolved and old.resolved.type in _CODES):
+    if not (fix.resolved and old.resolved and old.resolved.type in CODES):
         return False
     return len(str(fix.resolved.value)) < len(str(old.resolved.value))

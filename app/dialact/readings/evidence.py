@@ -120,10 +120,13 @@ class ReadClause:
         cues, taught = self._bot.speech.cues, self._bot.speech.taught.get(self.act, ())
         return cues.weigh(self.words) >= 1 > cues.weigh_untaught(self.words, taught, ())
 
-    @cached_property
     def names_its_slot(self) -> bool:
-        """Whether it gives a value together with its slot's name: "my name is Ana Ruiz"."""
-        named = {slot for word in self.words for slot in self._bot.slots_called.get(word, ())}
+        """Whether it gives a value together with its slot's name: "my name is Ana Ruiz".
+
+        A greeting, such as "Ana Ruiz here", gives a name without saying so.
+        """
+        words = ("name",) if self.function is Function.HELLO else self.words
+        named = {slot for word in words for slot in self._bot.slots_called.get(word, ())}
         return bool(named) and any(
             item.slot in named and (item.prob or 0) > _SURE_VALUE for item in self.values
         )
@@ -138,9 +141,6 @@ class ReadClause:
         overruled = self.function not in (*ASKING, *GIVING, Function.EDIT) and self.is_taught
         if overruled and self.act != reply:
             self.settle(Function.REQUEST)
-        if self.function is Function.BACKGROUND and self.names_its_slot:
-            self.settle(Function.DETAIL)
-            return
         if self.probs[self.function] > 1 - _NEGLIGIBLE and self.function not in _OFTEN_REVISED:
             return
         giving, topicality = 0.0, self.topicality

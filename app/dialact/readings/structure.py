@@ -102,12 +102,21 @@ def _demote(clauses: Sequence[ReadClause]) -> None:
         doubtful = clause.function is Function.REQUEST and clause.wanted < min(surest, _DOUBTFUL)
         may_be_story = len(clause.words) > _FRAGMENT and not clause.only_values
         if doubtful and clause.topicality < _TOPICAL and may_be_story:
-            clause.function = Function.DETAIL if clause.names_its_slot else Function.BACKGROUND
+            clause.function = Function.BACKGROUND
+
+
+def _keep_introductions(clauses: Sequence[ReadClause]) -> None:
+    """Callers say who they are in passing, and that is a part of their request."""
+    if any(clause.function in ASKING for clause in clauses):
+        for clause in clauses:
+            if clause.function in (Function.BACKGROUND, Function.HELLO) and clause.names_its_slot():
+                clause.settle(Function.DETAIL)
 
 
 def structure_of(clauses: Sequence[ReadClause], *, prompted: bool) -> Structure:
     _promote(clauses, prompted=prompted)
     _demote(clauses)
+    _keep_introductions(clauses)
     found, continues = Structure(), False
     for clause in clauses:
         function = clause.function

@@ -23,7 +23,8 @@ from dialact.scorers.frames import FrameScorer
 from dialact.scorers.weights import WeightTable
 from dialact.slots.kinds import PatternKind
 from dialact.slots.masks import Masker
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Slots
+from dialact.slots.sentence import Sentence
 from dialact.slots.spans import SpanWeights
 
 _LEAST_FRAME, _MOST_FRAMES = 0.015, 6

@@ -6,7 +6,8 @@ from dialact.features.edges import END, START
 from dialact.input.tokens import Words
 from dialact.input.turn import Bin, Hypothesis, Turn
 from dialact.slots.listed import NETWORK_FLOOR
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Slots
+from dialact.slots.sentence import Sentence
 
 
 class Masker:

@@ -1,74 +1,34 @@
 """The mentions that lists, typed parsers and patterns propose in a hypothesis."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import datetime
 from functools import cached_property, lru_cache
 
 from msgspec import Struct
 
-from dialact.input.tokens import Extent, Words, join_words, words_of
+from dialact.input.tokens import Words, join_words, words_of
 from dialact.input.turn import Context, Hypothesis
 from dialact.result import Resolved
+from dialact.slots.accounting.modifiers import modifiers_of
 from dialact.slots.affixes import Affixes, Splitter
 from dialact.slots.caller_values import find_caller_values
-from dialact.slots.capitals import Capitals, capitalised_runs
+from dialact.slots.capitals import capitalised_runs
 from dialact.slots.kinds import VALUE_TYPES, PatternKind, SlotKind, TypeOptions, ValueType
 from dialact.slots.listed import Lexicon, ListedValue, Listing
+from dialact.slots.overlaps import dates_apart_from_times, free_stays, mark_fragments
+from dialact.slots.sentence import Mention, Mentions, Sentence
 from dialact.slots.typed import PatternFinder, TypedFinder, TypedMatch, parse_typed
 from dialact.slots.typed.conventions import Conventions
-from dialact.slots.typed.finder import PAST_DATE, UNASKED, Asked, Unreadable
+from dialact.slots.typed.finder import PAST_DATE, UNASKED, Asked
 from dialact.slots.typed.language import load_language
-from dialact.slots.typed.meanings.days import Shifted, Weekday
-from dialact.slots.typed.meanings.times import FromNow
 from dialact.slots.typed.ranges import find_ranges
 from dialact.slots.usage import NO_USAGE, SlotUsage, Usage
 
 RANGE = " range"  # ends the key of a type's ranges in `Mention.typed`
 _NO_CONTEXT = Context()
-_COUNTED_TYPES = ("number", "money", "digits")  # a fragment of one of these is another quantity
 
 # Training's folds, and a model and its replacement, share one compiled grammar.
 _finder_of = lru_cache(maxsize=8)(TypedFinder)
-
-
-class Mention(Struct, gc=False):
-    """The values that some words could be, judged without the words around them."""
-
-    listed: dict[str, str]  # the listed value in each slot
-    typed: dict[str, TypedMatch]  # by type, or by slot for a pattern
-    exact: bool = True  # False if the words only sound like the listed values
-    nested: bool = False  # whether it lies within a longer typed value
-    # Its listed values, if it is part of a longer value: "blue" in "navy blue". They are kept here
-    # and not in `listed`, so that they do not count as evidence for the span.
-    shadowed: dict[str, str] | None = None
-    callers: tuple[str, ...] = ()  # the slots in which the request itself lists it
-    capitals: Capitals = ""
-
-
-Mentions = dict[tuple[int, int], Mention]  # by the start and end of their words
-
-
-class Sentence(Struct, gc=False):
-    """A hypothesis with its mentions."""
-
-    hypothesis: Hypothesis
-    words: Words
-    mentions: Mentions
-    extents: tuple[Extent, ...] | None = None  # of `words` in the text; found when first needed
-    unreadable: Sequence[Unreadable] = ()
-    # Whether a slot is typed, and the words hold such a value, even in part.
-    has_typed: bool = False
-
-    def before_possessive(self, start: int, end: int, slot: str) -> int:
-        """The end of a span, less the "'s" of a value that is listed without it."""
-        stem = self.mentions.get((start, end - 1))
-        return end - bool(stem and slot in stem.listed and self.words[end - 1][0] == "'")
-
-    def extent(self, start: int, end: int) -> Extent:
-        if self.extents is None:
-            self.extents = self.hypothesis.locate()
-        return self.extents[start][0], self.extents[end - 1][1]
 
 
 class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
@@ -137,6 +97,13 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
     @cached_property
     def _takes_dates_and_times(self) -> bool:
         return {"date", "time"} <= set(self.kinds.values())
+
+    @cached_property
+    def _stay_leads(self) -> frozenset[str]:
+        """The words before the length of a stay. There are none unless a slot takes days."""
+        units = {self.usage_of(slot).unit for slot, k in self.kinds.items() if k == "duration"}
+        takes_stays = "date" in self.kinds.values() and not units.isdisjoint(("day", "week"))
+        return modifiers_of(self.language).words.stay_leads if takes_stays else frozenset()
 
     @cached_property
     def _ranged_types(self) -> set[str]:
@@ -216,7 +183,9 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
                 found = pattern.with_written(found, hypothesis.said(), located)
             _add_matches(mentions, found, self.type_of[slot])
         if len(mentions) > 1:
-            _mark_fragments(mentions)
+            mark_fragments(mentions)
+            if self._stay_leads:
+                free_stays(mentions, words, self._stay_leads)
         for kind in self._ranged_types:
             ranges = find_ranges(words, matches, kind, self.typed, self.locale)
             _add_matches(mentions, ranges, kind + RANGE)
@@ -228,7 +197,7 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         if self._lists_digits:
             for start, end, listing in self._listed_in_digits(words, matches):
                 mentions.setdefault((start, end), Mention(listing.values, {}, listing.exact))
-        for match in _dates_apart_from_times(matches) if self._takes_dates_and_times else matches:
+        for match in dates_apart_from_times(matches) if self._takes_dates_and_times else matches:
             mention = mentions.setdefault((match.start, match.end), Mention({}, {}))
             mention.typed[match.type] = match
 
@@ -294,25 +263,6 @@ class Slots(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         return meant if (slot, meant) in self._typed_values else said, resolved
 
 
-def _dates_apart_from_times(matches: list[TypedMatch]) -> Iterator[TypedMatch]:
-    """With a slot for each, "in 30 minutes" is only a time, and "tonight at 8" is two values."""
-    days = [m for m in matches if m.type == "date" and isinstance(m.meaning, Shifted | Weekday)]
-    starts, ends = {day.start: day.end for day in days}, {day.end: day.start for day in days}
-    soon = {
-        (m.start, m.end) for m in matches if isinstance(m.meaning, FromNow) and m.meaning.seconds
-    }
-    for match in matches:
-        if match.type == "time" and not isinstance(match.meaning, FromNow):
-            if (
-                starts.get(match.start, match.end) < match.end
-                or ends.get(match.end, 0) > match.start
-            ):
-                continue
-        elif match.type == "date" and (match.start, match.end) in soon:
-            continue
-        yield match
-
-
 def _add_matches(mentions: Mentions, matches: list[TypedMatch], key: str) -> None:
     for match in matches:
         mentions.setdefault((match.start, match.end), Mention({}, {})).typed[key] = match
@@ -336,23 +286,3 @@ def _add_caller_values(mentions: Mentions, found: list[tuple[int, int, Listing]]
             kept = known.listed if known and known.exact == listing.exact else {}
             mentions[start, end] = Mention(kept | listing.values, {}, listing.exact)
             mentions[start, end].callers = tuple(listing.values)
-
-
-def _mark_fragments(mentions: Mentions) -> None:
-    """A list does not propose a part of a longer value: "blue" of "navy blue"."""
-    wholes = [place for place, each in mentions.items() if place[1] - place[0] > 1 and each.exact]
-    places = sorted(mentions) if wholes else []
-    for start, end in wholes:
-        whole = mentions[start, end]
-        counted = whole.typed and not whole.typed.keys().isdisjoint(_COUNTED_TYPES)
-        for place in places[bisect_left(places, (start, 0)) : bisect_left(places, (end, 0))]:
-            if place[1] <= end and (part := mentions[place]) is not whole:
-                # Overlapping matches of one pattern are alternatives, so neither is a fragment of
-                # the other.
-                rivals = any(
-                    whole.typed[k].type == "pattern" for k in part.typed if k in whole.typed
-                )
-                part.nested |= bool(whole.typed and (counted or part.typed)) and not rivals
-                if not whole.listed.keys().isdisjoint(part.listed):
-                    part.shadowed = part.shadowed or part.listed
-                    part.listed = {s: v for s, v in part.listed.items() if s not in whole.listed}

@@ -23,8 +23,9 @@ from dialact.features.span_words import (
 from dialact.features.word_kinds import WordClasses, WordFeatures
 from dialact.scorers.weights import WeightTable
 from dialact.slots.choices import MOST_LOG_ODDS, Choices
-from dialact.slots.mentions import Mention, Sentence, Slots
+from dialact.slots.mentions import Slots
 from dialact.slots.roles import Role, sharing
+from dialact.slots.sentence import Mention, Sentence
 from dialact.slots.span_rows import MOST_CELLS, SpanRows
 from dialact.slots.span_sums import Singles, Spans, SpanSums, span_kernel
 

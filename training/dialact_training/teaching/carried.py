@@ -46,7 +46,7 @@ class _Carrying:
     def _value(self, slot: str) -> str:
         if self.kind_of[slot] != NAME or self.chance.random() < 0.1:
             return self._maker.value(slot)
-        return self._maker.name(slot)
+        return self._maker.names.name(slot)
 
     def _filled(self, phrase: str, act: str, prompt: str | None, slots: list[str]) -> Example:
         pieces: list[Piece] = [*PLACEHOLDER.split(phrase)]

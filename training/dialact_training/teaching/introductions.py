@@ -51,7 +51,7 @@ def introduced_examples(
         before, after = chance.choice(
             table["introductions" if comes_first else "signatures"]
         ).split("{}")
-        name = maker.name("name")
+        name = maker.names.name()
         value: Piece = (name, Span(own, 0, 0, plain_act(example.act))) if own else name
         added, pieces = [before, value, after], pieces_of(example)
         yield copy_with(example, [*added, *pieces] if comes_first else [*pieces, *added])

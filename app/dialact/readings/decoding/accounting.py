@@ -13,7 +13,8 @@ from dialact.scorers.base import Scores
 from dialact.slots.accounting.objections import objections
 from dialact.slots.accounting.reading import Reading, Value
 from dialact.slots.accounting.settling import doubtful, settle
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Slots
+from dialact.slots.sentence import Sentence
 
 _spoken_order = attrgetter("start")
 

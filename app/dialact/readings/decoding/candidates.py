@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dialact.result import Resolved
 from dialact.slots.choices import MOST_LOG_ODDS, Choices
-from dialact.slots.mentions import Sentence
+from dialact.slots.sentence import Sentence
 
 
 class Candidate(Struct, gc=False):

@@ -10,8 +10,8 @@ from dialact.readings.decoding.candidates import Candidate
 from dialact.readings.decoding.frames import Frame
 from dialact.result import Parse, ScoredItem
 from dialact.slots.choices import Choices
-from dialact.slots.mentions import Sentence
 from dialact.slots.roles import Role, plain_act
+from dialact.slots.sentence import Sentence
 
 PARSES = 5
 LEAST_PARSE = 0.01

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from dialact.input.turn import Turn
 from dialact.readings.decoding.candidates import Candidate, PooledValue, choices_of
-from dialact.slots.mentions import Mention, Sentence, Slots
+from dialact.slots.mentions import Slots
+from dialact.slots.sentence import Mention, Sentence
 from dialact.slots.spans import Bias, SpanModel
 
 _ALWAYS_READ = 0.2  # the span model reads a hypothesis this likely, whatever it holds

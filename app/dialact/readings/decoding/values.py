@@ -13,7 +13,8 @@ from dialact.readings.decoding.frames import Frame
 from dialact.readings.decoding.pooling import Pool
 from dialact.readings.decoding.pooling_model import PoolingModel
 from dialact.scorers.weights import WeightTable
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Slots
+from dialact.slots.sentence import Sentence
 from dialact.slots.spans import Bias, SpanModel, SpanWeights
 
 _DEPTH = 10  # hypotheses

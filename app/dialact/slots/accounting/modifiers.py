@@ -18,6 +18,7 @@ class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     joiners: frozenset[str] = frozenset()
     alternatives: frozenset[str] = frozenset()
     clock_leads: frozenset[str] = frozenset()
+    stay_leads: frozenset[str] = frozenset()
     groups: frozenset[str] = frozenset()
     idle: frozenset[str] = frozenset()
     counting: frozenset[str] = frozenset()

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from dialact.acts import Item
 from dialact.result import Resolved
-from dialact.slots.mentions import Sentence
+from dialact.slots.sentence import Sentence
 from dialact.slots.typed import TypedMatch
 
 

@@ -12,8 +12,9 @@ from dialact.readings.decoding.frames import Frame
 from dialact.readings.decoding.values import ValueModel, read_sentences
 from dialact.scorers import Scores
 from dialact.slots.masks import Masker
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Slots
 from dialact.slots.roles import Role, plain_act
+from dialact.slots.sentence import Sentence
 from dialact_training.data.dataset import Dataset, Example
 from dialact_training.learners.base import Fitted, Learner
 from dialact_training.learners.mentions.placing import has_value, values_of

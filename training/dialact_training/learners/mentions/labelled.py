@@ -9,8 +9,9 @@ from msgspec.structs import replace
 from dialact.features.span_words import Feature
 from dialact.input.tokens import Words, words_of
 from dialact.readings.decoding.values import turn_features
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Slots
 from dialact.slots.roles import Role
+from dialact.slots.sentence import Sentence
 from dialact_training.data.dataset import Example
 from dialact_training.learners.mentions.framing import frame_of, role_of
 from dialact_training.learners.mentions.kinds import entity_of

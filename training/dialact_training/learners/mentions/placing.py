@@ -14,7 +14,8 @@ from dialact.input.turn import Hypothesis
 from dialact.result import Resolved
 from dialact.slots.kinds import VALUE_TYPES
 from dialact.slots.listed import ListedValue
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Slots
+from dialact.slots.sentence import Sentence
 from dialact.slots.typed import TypedFinder
 from dialact_training.data.dataset import Dataset, Example, Span
 

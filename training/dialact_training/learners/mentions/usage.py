@@ -14,7 +14,8 @@ from dialact.slots.accounting.objections import contexts_of, objections, unknown
 from dialact.slots.accounting.reading import Reading, Value
 from dialact.slots.accounting.settling import range_ends, settle
 from dialact.slots.kinds import SlotKind, TypeOptions
-from dialact.slots.mentions import Sentence, Slots
+from dialact.slots.mentions import Slots
+from dialact.slots.sentence import Sentence
 from dialact.slots.typed import parse_typed
 from dialact.slots.typed.conventions import NO_CONVENTIONS
 from dialact.slots.typed.meanings.days import Calendar, Day, Either
