@@ -23,9 +23,11 @@ class Bot:
         )
         # The empty words, and those that qualify a value, as in "every other Friday".
         self.around_values = self.empty_words | self.modifiers.vocabulary
+        kinds = scorer.slot_kinds()
+        self.text_slots = {slot for slot, kind in kinds.items() if kind == "text"}
         # By word, the slots that identify the caller and whose names end in it: "name", "number".
         self.slots_called: dict[str, list[str]] = {}
-        for slot, kind in scorer.slot_kinds().items():
+        for slot, kind in kinds.items():
             if kind in ("text", "digits", "pattern") and (words := words_of(slot)):
                 self.slots_called.setdefault(words[-1], []).append(slot)
 

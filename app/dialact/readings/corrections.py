@@ -14,6 +14,7 @@ from dialact.readings.excerpts import Excerpts
 from dialact.readings.structure import Part
 from dialact.result import Problem, ScoredItem, Verdict
 from dialact.scorers import Scores
+from dialact.slots.accounting.reading import two_values
 
 # These are in the tagger's log odds that a value is wanted. When a slot has two values, one is a
 # slip of the tongue if it is _CLEAR_LEAD behind the other and also below _SLIP. If the two form a
@@ -88,7 +89,9 @@ class ValueGatherer:
                 places.setdefault(item.slot, []).append(place)
         slips = []
         for rivals in places.values():
-            if len(rivals) > 1:
+            if len(rivals) == 2 and (old := self._being_changed([items[p] for p in rivals])):
+                slips.append(old)
+            elif len(rivals) > 1:
                 odds = [self.value_odds(items[place]) for place in rivals]
                 is_list = self._is_list(items[rivals[-2] : rivals[-1] + 1])
                 if self._ends_in_edit and not is_list:  # "Friday, Monday I mean"
@@ -97,6 +100,15 @@ class ValueGatherer:
                 slips += [items[p] for p, own in zip(rivals, odds, strict=True) if own < limit]
         self.slips += slips
         return slips
+
+    def _being_changed(self, pair: Sequence[ScoredItem]) -> ScoredItem | None:
+        """The old value of "from Friday to Monday", unless the bot's examples label both."""
+        excerpts, scorer = self._excerpts, self._bot.slot_scorer
+        if not scorer or two_values(pair[0].slot or "") in scorer.slot_lists.waived:
+            return None
+        is_old = self._bot.modifiers.is_old_value
+        old = [item for item in pair if is_old(excerpts.words, excerpts.stretch(item)[0])]
+        return old[0] if len(old) == 1 else None
 
     def _is_list(self, items: Sequence[ScoredItem]) -> bool:
         """Whether the first and last items form a list.

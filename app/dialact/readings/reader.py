@@ -62,8 +62,10 @@ class Reader:
 
 def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
     """The assembly is None if the turn was read as a whole."""
-    scorer, words, whole = bot.scorer, turn.words, None
     asked = bot.slot_scorer.asked_slots(turn) if bot.slot_scorer else ()
+    if asked and bot.text_slots.issuperset(asked):
+        turn = bot.speech.fluency.spelled_out(turn)
+    scorer, words, whole = bot.scorer, turn.words, None
     if bot.speech.from_corpus or not (asked and 0 < len(words) <= MOST_WORDS):
         whole = scorer.score(turn)
         if len(words) > MOST_WORDS:

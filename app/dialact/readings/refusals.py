@@ -14,6 +14,7 @@ from dialact.speech.clauses import Function
 CARRIES_ACT = 0.0  # above this topicality, a negated clause negates a request and not a value
 
 _HAS_TOPIC = -0.5
+_SPELLED = 3  # letters; fewer are initials
 _MAY_BE_WITHDRAWN, _MAY_BE_UNWANTED = 0.15, 0.3
 
 Refusal = tuple[Verdict, Problem]
@@ -48,6 +49,8 @@ def refusals(
         for clause in request.clauses:
             yield from _negated_values(scores, clause, excerpts, bot)
     yield from _cut_codes(scores, excerpts, bot)
+    if not structure.requests[0].asking:
+        yield from _half_spelled(scores, excerpts, bot)
     for clause in *structure.unwanted, *structure.background, *structure.asides:
         if slot := _modified_slot(scores, clause, bot):
             yield "incomplete", Problem(slot, *excerpts.quote(clause.stretch))
@@ -68,15 +71,27 @@ def _may_be_unwanted(request: SpokenRequest, bot: Bot) -> bool:
 
 
 def _cut_codes(scores: Scores, excerpts: Excerpts, bot: Bot) -> Iterator[Refusal]:
-    """The tagger may end a clause inside a string of digits, which leaves the last ones out."""
+    """The tagger may end a clause inside a string of digits, which leaves some of them out."""
     words = excerpts.words
     for item in mentions(scores):
         if bot.slot_scorer and item.resolved and item.resolved.type == "digits":
             start, end = excerpts.stretch(item)
             class_of = bot.slot_scorer.slot_lists.typed.word_class
-            goes_on = 0 < end < len(words) and class_of(words[end]) == "number"
-            if goes_on and end not in excerpts.positions(scores.items):
-                yield "incomplete", Problem(item.slot, *excerpts.quote((start, end + 1)))
+            beside = {start - 1, end}.intersection(range(len(words) if end else 0))
+            for at in beside.difference(excerpts.positions(scores.items)):
+                if class_of(words[at]) == "number":
+                    stretch = min(start, at), max(end, at + 1)
+                    yield "incomplete", Problem(item.slot, *excerpts.quote(stretch))
+
+
+def _half_spelled(scores: Scores, excerpts: Excerpts, bot: Bot) -> Iterator[Refusal]:
+    """A name that is said and then spelled otherwise is neither: "jon smith j o h n"."""
+    for item in mentions(scores):
+        start, end = excerpts.stretch(item)
+        near = excerpts.words[max(start - 1, 0) : end + _SPELLED] if end else ()
+        letters = sum([len(word) == 1 and word.isalpha() for word in near])
+        if item.slot in bot.text_slots and letters >= _SPELLED:
+            yield "incomplete", Problem(item.slot, item.text or "", item.start, item.end)
 
 
 def _modified_slot(scores: Scores, dropped: ReadClause, bot: Bot) -> str | None:

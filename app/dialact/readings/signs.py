@@ -11,7 +11,7 @@ from dialact.readings.evidence import chance
 from dialact.readings.excerpts import Excerpts
 from dialact.readings.structure import Structure
 from dialact.result import ScoredItem
-from dialact.speech.clauses import Function
+from dialact.speech.clauses import REPLIES, Function
 
 _UNWANTED = (
     *(Function.NEGATED, Function.HYPOTHETICAL, Function.WITHDRAWN),
@@ -32,6 +32,7 @@ def structure_signs(structure: Structure, bot: Bot) -> dict[str, float]:
         "negator": float(any(not negators.isdisjoint(clause.words) for clause in clauses)),
         "maybe unwanted": max(clause.prob(*_UNWANTED) for clause in doubted),
         "maybe background": max(clause.prob(Function.BACKGROUND) for clause in clauses),
+        "maybe reply": min(clause.prob(*REPLIES) for clause in clauses),
         "maybe wanted": max((clause.wanted for clause in structure.background), default=0.0),
         "second request": float(len(requests) > 1),
         "weak second request": max((chance(-r.lead.topicality) for r in requests[1:]), default=0.0),

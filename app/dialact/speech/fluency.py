@@ -1,7 +1,8 @@
 """Drops what a speaker would not have written: fillers, cut-off words and stuttered repeats."""
 
 from collections.abc import Sequence
-from operator import eq
+from itertools import groupby
+from operator import add, eq
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,7 +10,9 @@ from msgspec.structs import replace
 from dialact.input.tokens import Words
 from dialact.input.turn import Hypothesis, Turn
 
-_LONGEST_REPEAT = 4  # words
+_LONGEST_REPEAT, _SPELLED_WITHIN = 4, 6  # words
+_FEWEST_LETTERS = 3  # of a spelled word; fewer are initials
+_LETTERS = frozenset("bcdefghjklmnopqrstuvwxyz")  # that are no words by themselves
 
 
 def keeping(hypothesis: Hypothesis, positions: Sequence[int]) -> Hypothesis:
@@ -31,6 +34,7 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
     function_words: frozenset[str]
     digits: frozenset[str]
     tens: frozenset[str]
+    before_spelling: frozenset[str] = frozenset()
 
     def apply(self, turn: Turn) -> Turn:
         """The turn with each hypothesis made fluent. A fluent turn is returned as it is."""
@@ -38,8 +42,10 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
         for rank, hypothesis in enumerate(turn.hypotheses):
             words = hypothesis.words
             has_repeats = len({*words}) < len(words)
-            if has_repeats or not self.fillers.isdisjoint(words):
+            has_letters = not _LETTERS.isdisjoint(words)
+            if has_repeats or has_letters or not self.fillers.isdisjoint(words):
                 kept = self._without_fillers(words)
+                kept = self._without_spellings(words, kept) if has_letters else kept
                 kept = self._without_repeats(hypothesis, kept) if has_repeats else kept
                 # A turn of nothing but fillers is not silence, so it keeps them.
                 if 0 < len(kept) < len(words):
@@ -62,6 +68,35 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
         pairs = " ".join((*before, word)), " ".join((word, *after))
         is_unit = word == "mm" and any(each[-1].isdigit() for each in before)
         return self.interjections.isdisjoint(pairs) and not is_unit
+
+    def _without_spellings(self, words: Words, kept: list[int]) -> list[int]:
+        """A word that is said and then spelled stays only once: "smith, that's s m i t h"."""
+        fluent: list[int] = []
+        for are_letters, group in groupby(kept, lambda position: len(words[position]) == 1):
+            run = [*group]
+            is_spelling = are_letters and len(run) >= _FEWEST_LETTERS
+            spelled = "".join([words[at] for at in run]) if is_spelling else ""
+            said = [words[at] for at in fluent[-_SPELLED_WITHIN:]]
+            if spelled.isalpha() and spelled in (*said, *map(add, said, said[1:])):
+                while len(fluent) > 1 and words[fluent[-1]] in self.before_spelling:
+                    fluent.pop()
+            else:
+                fluent += run
+        return fluent
+
+    def spelled_out(self, turn: Turn) -> Turn:
+        """If a turn only spells a word, as "it's s m i t h" does, it gets that word instead."""
+        best = turn.hypotheses[0]
+        words = best.words
+        first = next((at for at in range(len(words)) if words[at] not in self.before_spelling), 0)
+        letters = words[first:]
+        if len(letters) < _FEWEST_LETTERS or not all(len(w) == 1 and w.isalpha() for w in letters):
+            return turn
+        extents = best.locate()
+        whole = Hypothesis(
+            ("".join(letters),), 1.0, best.said(), ((extents[first][0], extents[-1][1]),)
+        )
+        return replace(turn, hypotheses=(whole,), network=None)
 
     def _without_repeats(self, hypothesis: Hypothesis, kept: list[int]) -> list[int]:
         """Of a phrase that is said twice in a row, the second stays."""

@@ -10,6 +10,7 @@ from dialact.input.turn import Turn
 from dialact.readings.decoding.decoder import Decoded
 from dialact.result import Problem, ScoredItem
 from dialact.scorers.base import Scores
+from dialact.slots.accounting.modifiers import modifiers_of
 from dialact.slots.accounting.objections import objections
 from dialact.slots.accounting.reading import Reading, Value
 from dialact.slots.accounting.settling import doubtful, settle
@@ -32,6 +33,7 @@ def account(
         best.has_typed
         or scores.refusal
         or turn.context.values
+        or not modifiers_of(slots.language).words.comparing.isdisjoint(best.words)
         or (act in slots.contexts and not slots.example_words.issuperset(best.words))
         or (len(candidates) > 1 and len({item.slot for item in candidates}) < len(candidates))
     )

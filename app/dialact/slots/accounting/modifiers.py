@@ -15,6 +15,7 @@ HARMLESS, RECURRENCE = "harmless", "recurrence"
 
 class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     links: frozenset[str] = frozenset()
+    comparing: frozenset[str] = frozenset()
     joiners: frozenset[str] = frozenset()
     alternatives: frozenset[str] = frozenset()
     clock_leads: frozenset[str] = frozenset()
@@ -50,6 +51,10 @@ class Modifiers:
         self.after = {k: _of_type(k, r.bounds_after, table.after) for k, r in ranges.items()}
         sides = (*self.before.values(), *self.after.values())
         self.vocabulary = frozenset(word for phrases in sides for word in phrases.words())
+
+    def is_old_value(self, words: Words, start: int) -> bool:
+        start -= start > 0 and words[start - 1] in self.words.determiners
+        return range_words(self._language, "date").is_old_value(words, start)
 
     def any_after(self, words: Words, kind: str) -> bool:
         """Whether the words have a phrase that would change a value of that type before it."""

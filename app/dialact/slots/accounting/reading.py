@@ -5,9 +5,13 @@ from collections.abc import Container
 from msgspec import Struct
 
 from dialact.acts import Item
+from dialact.features.phrasing import class_of
 from dialact.result import Resolved
+from dialact.slots.mentions import Slots
 from dialact.slots.sentence import Sentence
 from dialact.slots.typed import TypedMatch
+
+UNITS = ("unit", "stretch", "currency", "cent")  # classes of the grammar's words
 
 
 class Value(Struct, gc=False):
@@ -41,3 +45,23 @@ class Objection(Struct, frozen=True, gc=False):
     slot: str | None
     start: int
     end: int
+
+
+def is_function_word(word: str) -> bool:
+    return class_of(word).isupper()
+
+
+def is_a_value(place: int, reading: Reading, slots: Slots) -> bool:
+    """Whether a word that could be something else is a value, as "Max" is in "pay Max $20".
+
+    Any words can pass for free text, so those of a longer or a second text are not taken on trust.
+    """
+    value = reading.value_at(place)
+    if value is None or slots.kinds[value.slot] != "text":
+        return value is not None
+    return value.end - value.start == sum(v.slot == value.slot for v in reading.values) == 1
+
+
+def two_values(slot: str) -> str:
+    """The kind of an objection to a second value of a slot."""
+    return f"{slot}: two values"

@@ -52,6 +52,11 @@ class RangeWords:
     def is_through(self, words: Words) -> bool:
         return self._through.after(words, 0) == ("through", len(words))
 
+    def is_old_value(self, words: Words, start: int) -> bool:
+        """Whether what starts there is being changed, as Friday is in "move it from Friday"."""
+        opener = self._openers.before(words, start)
+        return bool(opener and opener[0] == "opener") and self.is_change(words, start)
+
     def is_change(self, words: Words, start: int) -> bool:
         """Whether two values from `start` on are old and new: "move it from Friday to Monday"."""
         return not self._changes.isdisjoint(words[max(start - 10, 0) : start])

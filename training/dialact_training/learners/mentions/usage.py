@@ -10,9 +10,10 @@ from msgspec.structs import replace
 
 from dialact.acts import NULL, Item
 from dialact.input.tokens import Words, words_of
-from dialact.slots.accounting.objections import contexts_of, objections, unknown_in
+from dialact.slots.accounting.objections import objections
 from dialact.slots.accounting.reading import Reading, Value
 from dialact.slots.accounting.settling import range_ends, settle
+from dialact.slots.accounting.unlisted import contexts_of, unknown_in
 from dialact.slots.kinds import SlotKind, TypeOptions
 from dialact.slots.mentions import Slots
 from dialact.slots.sentence import Sentence
@@ -31,7 +32,7 @@ _FIGURES = re.compile(r"(\d\d?)[/.-](\d\d?)(?:[/.-]\d{2,4})?")
 _UNIT_NAME = re.compile(r"(?<![a-z])(year|month|week|day|night|hour|minute|second)s(?![a-z])")
 _NOON, _EVENING = 12, 18
 _MOSTLY = 2 / 3
-_OF_FIXED_LENGTH, _OF_ANY_LENGTH = 0.69, 0.5  # the least share of the shortest example's digits
+_FIXED_FORMAT = 3  # different codes
 _LONGEST_SUFFIX = 2  # letters
 
 Labels = list[tuple[Example, Span]]
@@ -130,10 +131,10 @@ def _suffixes(labels: Labels, locale: str) -> tuple[str, ...]:
 
 
 def _fewest_digits(codes: Collection[str]) -> int:
-    """Several codes of one length show a fixed format. Even then a prefix may be left out."""
+    """Several codes of one length show a fixed format. Otherwise half the shortest may do."""
     lengths = {len(code) for code in codes}
-    share = _OF_FIXED_LENGTH if len(lengths) == 1 < len(codes) else _OF_ANY_LENGTH
-    return ceil(share * min(lengths, default=0))
+    shortest = min(lengths, default=0)
+    return shortest if len(lengths) == 1 and len(codes) >= _FIXED_FORMAT else ceil(shortest / 2)
 
 
 def _slot_usage(slot: str, kind: SlotKind, labels: Labels, locale: str) -> SlotUsage:
