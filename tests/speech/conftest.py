@@ -15,6 +15,7 @@ SOURCES = {
     "table": EXAMPLES / "table_booking/recipe.toml",
     "home": CASES / "home.toml",
     "order": CASES / "order.csv",
+    "boats": CASES / "boats.toml",
 }
 
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from dialact.acts import DENY
 from dialact.input.tokens import Words
 from dialact.input.turn import Turn
+from dialact.readings.answers import as_answer
 from dialact.readings.assembly import Assembly
 from dialact.readings.bot import Bot
 from dialact.readings.evidence import ASKING, GIVING, ReadClause, mentions
@@ -63,8 +64,9 @@ class Reader:
 def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
     """The assembly is None if the turn was read as a whole."""
     asked = bot.slot_scorer.asked_slots(turn) if bot.slot_scorer else ()
-    if asked and bot.text_slots.issuperset(asked):
-        turn = bot.speech.fluency.spelled_out(turn)
+    if asked and bot.slot_scorer:
+        turn = as_answer(turn, asked, bot.slot_scorer.slot_lists, bot)
+        asked = bot.slot_scorer.asked_slots(turn)
     scorer, words, whole = bot.scorer, turn.words, None
     if bot.speech.from_corpus or not (asked and 0 < len(words) <= MOST_WORDS):
         whole = scorer.score(turn)

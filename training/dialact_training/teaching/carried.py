@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from dialact.acts import NULL, Item
-from dialact.input.tokens import words_of
 from dialact.input.turn import Context, Turn
 from dialact.slots.mentions import Slots
 from dialact.slots.roles import plain_act
@@ -14,11 +13,10 @@ from dialact_training.data.dataset import Example, Span
 from dialact_training.learners.mentions.kinds import is_personal
 from dialact_training.speech.carriers import LISTED, NAME, PLACEHOLDER, Carriers
 from dialact_training.teaching.answers import answered_slot
-from dialact_training.teaching.values import Piece, ValueMaker, asides, copy_with
+from dialact_training.teaching.values import Piece, ValueMaker, copy_with
 
 _ANSWERS = {NAME: 220, "text": 60}  # for each slot of that kind
 _OTHER_ANSWERS, _MOST_ANSWERS = 35, 900
-_NAMED = 16  # answers that name their slot
 _BARE = 0.2  # the share of answers with no carrier at all
 _AS_NAME = 0.35  # the share of requests in which a name takes the place of a listed value
 _REQUESTS = 900
@@ -31,7 +29,7 @@ class _Carrying:
         self, examples: Sequence[Example], slots: Slots, carriers: Carriers, maker: ValueMaker
     ) -> None:
         self._maker, self._carriers = maker, carriers
-        self.chance, self._asides = self._maker.chance, asides(slots.language)
+        self.chance = self._maker.chance
         self.kind_of = {
             slot: NAME if kind == "text" and is_personal(slot) else str(kind)
             for slot, kind in slots.kinds.items()
@@ -76,16 +74,6 @@ class _Carrying:
         further = self._slots_for(PLACEHOLDER.findall(phrase)[1:], others)
         return None if further is None else self._filled(phrase, act, slot, [slot, *further])
 
-    def named_answer(self, slot: str, act: str) -> Example | None:
-        """The caller was asked for a like slot, and names this one: "my account number is ..."."""
-        kind, name = self.kind_of[slot], " ".join(words_of(slot))
-        rivals = [each for each in self.kind_of if each != slot and self.kind_of[each] == kind]
-        if not (rivals and self._asides) or kind == LISTED:
-            return None
-        name += self.chance.choice(self._asides["code_words"]) if kind == "digits" else ""
-        lead = self.chance.choice(self._asides["slot_naming"]).format(slot=name)
-        return self._filled(lead + "{value}", act, self.chance.choice([*rivals, slot]), [slot])
-
     def request(self) -> Example | None:
         phrase, act = self.chance.choice(self._carriers.requests), self.chance.choice(self.intents)
         kinds = PLACEHOLDER.findall(phrase)
@@ -116,10 +104,6 @@ def carried_examples(
     for slot, count in counts.items():
         answers = (carrying.answer(slot, answer_acts[slot]) for _ in range(round(share * count)))
         yield from filter(None, answers)
-        named = (
-            carrying.named_answer(slot, answer_acts[slot]) for _ in range(round(share * _NAMED))
-        )
-        yield from filter(None, named)
     tries = int(_REQUESTS * min(1.0, _SMALL_BOT / len(examples))) if carrying.intents else 0
     yield from filter(None, (carrying.request() for _ in range(2 * tries // thinning)))
     for example in examples[:_SMALL_BOT:thinning]:

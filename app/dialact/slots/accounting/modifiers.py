@@ -20,6 +20,7 @@ class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     alternatives: frozenset[str] = frozenset()
     clock_leads: frozenset[str] = frozenset()
     stay_leads: frozenset[str] = frozenset()
+    code_words: frozenset[str] = frozenset()
     groups: frozenset[str] = frozenset()
     idle: frozenset[str] = frozenset()
     counting: frozenset[str] = frozenset()
