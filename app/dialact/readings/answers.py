@@ -20,7 +20,7 @@ def as_answer(turn: Turn, asked: Sequence[str], slots: Slots, bot: Bot) -> Turn:
     own = {word for slot in asked for word in words_of(slot)}
     for slot, kind in slots.type_of.items() if len(asked) == 1 else ():
         if slot != asked[0] and kind == slots.type_of.get(asked[0]):
-            name = set(words_of(slot))
+            name = {word for word in words_of(slot) if not slots.typed.is_trigger(word)}
             names_both = not (own - name).isdisjoint(turn.words)
             if not names_both and _names_a_value(turn.words, name - own, name, slots, bot):
                 return replace(turn, context=replace(turn.context, system_act=asking_for(slot)))

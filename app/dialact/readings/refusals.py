@@ -62,10 +62,11 @@ def refusals(
 def _may_be_unwanted(request: SpokenRequest, bot: Bot) -> bool:
     """A negative clause may be a request, but seldom beside one that asks for something else."""
     lead, negators = request.lead, bot.speech.negation.negators
-    if lead.prob(Function.NEGATED, Function.HYPOTHETICAL) > _MAY_BE_UNWANTED:
-        return True
+    unwanted = lead.prob(Function.NEGATED, Function.HYPOTHETICAL)
     if negators.isdisjoint(lead.words) or lead.is_taught:
-        return False
+        return unwanted > _MAY_BE_UNWANTED
+    if unwanted > _MAY_BE_UNWANTED / 2:
+        return True
     others = [each for each in request.asking if negators.isdisjoint(each.words)]
     return any(each.act != lead.act and each.topicality > _HAS_TOPIC for each in others)
 

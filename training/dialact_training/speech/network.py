@@ -29,7 +29,7 @@ from dialact_training.teaching.teacher import Teacher
 
 _SIZE, _WIDTH = 32, 64  # of a word's vector, and of each layer
 _TEACHER_WORDS, _TEACHER_SIZE = 9_000, 96  # its commonest words, and their principal components
-_EPOCHS, _BATCH = 20, 48
+_EPOCHS, _BATCH = 50, 48
 _RATE, _DECAY, _MOMENTUM, _MEMORY = 0.006, 0.08, 0.9, 0.99
 _DROPOUT = 0.15
 # How often a word is shown as one that only the teacher knows, and as one that nobody does.
