@@ -12,7 +12,7 @@ import httpx
 import psutil
 
 from benchmarks.load import body_file, compact, labelled_requests, replay
-from benchmarks.tasks import INTENTS, SLOTS, TYPED
+from benchmarks.tasks import INTENTS, PHONE, SLOTS, TYPED
 from dialact import Classifier
 from dialact.artifact import bundled_models
 from dialact_training.evaluation.report import table
@@ -21,7 +21,7 @@ from tests.running import serving
 RUNS = 3
 TURNS = 2_000
 BATCH = 25
-TASKS = {"intents": INTENTS, "slots": SLOTS, "typed": TYPED}
+TASKS = {"intents": INTENTS, "slots": SLOTS, "typed": TYPED, "phone": PHONE}
 COMMAND = [sys.executable, "-m", "dialact"]
 # A callback has about as many fields as this, whatever the caller said.
 TWILIO = {

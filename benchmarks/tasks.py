@@ -17,6 +17,7 @@ from dialact_training.data.corpora.dstc2 import DSTC2
 CACHE = DSTC2.folder.with_name("benchmarks")
 LEAST_REQUESTS = 10_000
 CLINC = "few-shot/clinc150-10.csv"
+PHONE_LINE = "../bots/energy"
 BOOKING_RECIPE = """
 name = "booking"
 data = "turns.jsonl"
@@ -45,8 +46,8 @@ class Task(NamedTuple):
         return bodies
 
 
-def data(name):
-    return Path(os.environ["DIALACT_RESOURCES"], "data", name)
+def data(*names):
+    return Path(os.environ["DIALACT_RESOURCES"], "data", *names)
 
 
 def cached(name, make):
@@ -147,6 +148,12 @@ def typed_turns():
     ]
 
 
+def phone_turns():
+    """Hesitant, corrected and rambling turns, of which most are cut into clauses."""
+    rows = map(json.loads, data(PHONE_LINE, "dev.jsonl").read_bytes().splitlines())
+    return [Labelled({"text": row["text"]}, row["act"]) for row in rows]
+
+
 def dstc2_turns():
     return [Labelled(*pair) for pair in labelled_requests("test", "full")]
 
@@ -158,4 +165,5 @@ def more_dstc2():
 INTENTS = Task("CLINC150, 10 examples", trained("clinc150", CLINC), clinc_turns, more_clinc)
 SLOTS = Task("SNIPS with slots", trained("snips", "snips/train"), snips_turns, more_snips)
 TYPED = Task("Bookings with types", lambda: cached("booking.dialact", train_booking), typed_turns)
+PHONE = Task("A phone line", trained("energy", f"{PHONE_LINE}/recipe.toml"), phone_turns)
 FULL = Task("DSTC2, full turns", lambda: "restaurant", dstc2_turns, more_dstc2)

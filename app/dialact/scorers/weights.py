@@ -12,6 +12,8 @@ from dialact.features import ROOT, Vocabulary
 from dialact.scorers.base import Floats
 
 MAX_WEIGHT = 1e9
+# OpenBLAS spreads a larger product over threads, which takes milliseconds if another core is busy.
+MOST_MULTIPLICATIONS = 2**19
 _MOST_OUTPUTS = 2**20
 _SMALL = 2**23  # cells
 _CELLS_PER_WEIGHT = 8

@@ -21,6 +21,7 @@ from dialact.features.span_words import (
     WITHIN,
     channel_kernel,
 )
+from dialact.scorers.weights import MOST_MULTIPLICATIONS
 
 Singles = NDArray[np.float32]
 
@@ -94,7 +95,7 @@ class SpanSums:
         size, _, roles = rows.shape
         size -= 2
         spans = self._short[size - 1] if size <= _SHORT else self._spans(size)
-        if spans.matrix is None:
+        if spans.matrix is None or spans.matrix.size * roles > MOST_MULTIPLICATIONS:
             return spans, self._convolved(spans, rows, of_lengths)
         inputs = np.concatenate((rows.reshape(-1, roles), of_lengths[:size]), dtype=np.float32)
         return spans, spans.matrix.dot(inputs)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from numpy.typing import NDArray
 from dialact.acts import Item
 from dialact.input.turn import Hypothesis
 from dialact.memo import Memo
-from dialact.scorers.weights import check_array
+from dialact.scorers.weights import MOST_MULTIPLICATIONS, check_array
 
 Singles = NDArray[np.float32]
 Listed = tuple[int, int, str]  # the start and end of a listed value, with its slot
@@ -142,9 +143,14 @@ def prompt_mark(system_act: Sequence[Item]) -> Mark:
 
 
 @lru_cache(maxsize=64)
-def _neighbours(size: int) -> list[NDArray[np.intp]]:
-    """For each layer, the three positions that each word reads. `size` stands for one outside."""
-    places = [np.arange(size)[:, None] + [-dilation, 0, dilation] for dilation in (1, *DILATIONS)]
+def _neighbours(size: int, block: int) -> list[NDArray[np.intp]]:
+    """For each layer, the three positions that each word reads. `size` stands for one outside.
+
+    The words are in blocks, of which the last may be padded: (blocks, words, 3).
+    """
+    blocks = ceil(size / block)
+    words = np.arange(blocks * ceil(size / blocks)).reshape(blocks, -1, 1)
+    places = [words + np.array([-dilation, 0, dilation]) for dilation in (1, *DILATIONS)]
     return [np.where((each >= 0) & (each < size), each, size) for each in places]
 
 
@@ -199,8 +205,10 @@ class Tagger(Struct, dict=True, eq=False, forbid_unknown_fields=True):
         hidden[size] = 0
         sums = np.zeros((size + 1, len(exit) - 1), np.float32)
         inside = sums[:size]
-        for (weights, bias), places in zip(layers, _neighbours(size), strict=True):
-            output = hidden.take(places, axis=0).reshape(size, -1).dot(weights)
+        block = max(MOST_MULTIPLICATIONS // layers[-1][0].size, 1)
+        for (weights, bias), places in zip(layers, _neighbours(size, block), strict=True):
+            inputs = hidden.take(places, axis=0).reshape(len(places), -1, len(weights))
+            output = (inputs @ weights).reshape(-1, len(bias))[:size]
             output += bias
             inside += np.maximum(output, _ZERO, out=output)
             hidden = sums
