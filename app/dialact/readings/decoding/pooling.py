@@ -134,13 +134,18 @@ def _note_exactness(candidate: Candidate, mention: Mention) -> None:
 
 
 def _are_rivals(first: PooledValue, second: PooledValue, sentences: Sequence[Sentence]) -> bool:
-    """They are if they share words, or fill one slot and are seldom in one hypothesis."""
+    """They are if they share words, or fill one slot and are seldom in one hypothesis.
+
+    Any words can pass for a value that is not listed, so it needs a hypothesis that has both.
+    """
     together = 0.0
     for rank, (start, end) in second.places.items():
         if place := first.places.get(rank):
             if place[0] < end and start < place[1]:
                 return True
             together += sentences[rank].hypothesis.prob
+    if not (together or (first.listed and second.listed)) and first.places and second.places:
+        return True
     return first.slot == second.slot and 2 * together <= max(first.in_list, second.in_list)
 
 
