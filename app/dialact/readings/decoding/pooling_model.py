@@ -61,7 +61,9 @@ def value_features(
         if first_group.setdefault(entry.slot, entry.group) != entry.group:
             add(("belief", "a further value of its slot", kind))
         if entry.in_list:
-            add(("in list", "posterior"), math.sqrt(entry.in_list))
+            # That free text was heard says nothing of whether it is a value.
+            is_free = not (entry.listed or entry.candidate.resolved)
+            add(("in list", "posterior"), belief**2 if is_free else math.sqrt(entry.in_list))
             add(("in list", kind, _step(entry.in_list)))
             add(("in context", _step(belief / entry.in_list) if entry.read else "unread"))
         if entry.in_network:
