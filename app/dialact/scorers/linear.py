@@ -51,7 +51,7 @@ class LinearScorer(Scorer, tag="linear", omit_defaults=True):
     def score(self, turn: Turn) -> Scores:
         (scores, position), out_of_scope = self._sums(turn), None
         if self.vectors and self.vectors.prototypes:
-            out_of_scope = self.vectors.prototypes.out_of_scope(position)
+            out_of_scope = self.vectors.prototypes.out_of_scope(position, int(scores.argmax()))
         if self.scoped:
             scores, out_of_scope = scores[:-1], scores.item(-1)
         if self.link == "sigmoid":

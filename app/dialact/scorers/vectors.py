@@ -15,26 +15,24 @@ _Size = Annotated[float, Meta(ge=0, le=1e6)]
 
 
 class Prototypes(Struct, eq=False, forbid_unknown_fields=True):
-    """Each act's mean sentence vector. A turn that is far from all of them is out of scope.
+    """Each act's mean sentence vector. A turn that is far from that of its act is out of scope.
 
     A turn's vector is the sum of its words' vectors. `codes` keeps only the dimensions that matter
     to this model. The cosine needs a vector's full length, so `remainders` has each word's length
     in the dimensions that were dropped.
     """
 
-    centres: NDArray[Any]  # (rank, acts), of unit length
+    centres: NDArray[Any]  # (rank, acts), of unit length, or zeros for `null`
     remainders: NDArray[Any]  # (words,)
     unknown: _Size  # the remainder of a word that has no vector
     boundary: _Size  # the cosine at which a turn is as likely out of scope as in it
     slope: _Size  # of the log odds against the cosine
 
-    def out_of_scope(self, sums: NDArray[Any]) -> float:
+    def out_of_scope(self, sums: NDArray[Any], act: int) -> float:
         """The log odds, from the sum of the words' codes and then of their squared remainders."""
         codes = sums[:-1]
         length = math.sqrt(float(codes.dot(codes)) + sums.item(-1)) or 1.0
-        nearness = codes.dot(self.centres)
-        nearest: float = nearness.item(nearness.argmax())
-        return self.slope * (self.boundary - nearest / length)
+        return self.slope * (self.boundary - float(codes.dot(self.centres[:, act])) / length)
 
 
 class WordVectors(Struct, dict=True, eq=False, forbid_unknown_fields=True, omit_defaults=True):
@@ -52,10 +50,7 @@ class WordVectors(Struct, dict=True, eq=False, forbid_unknown_fields=True, omit_
         if self.codes.shape != (len(self.words), len(self.basis)) or self.codes.dtype != np.int8:
             raise ValueError("`codes` has the wrong shape or type")
         if self.prototypes:
-            centres = self.prototypes.centres
-            check_array(
-                "centres", centres, (len(self.basis), max(centres.shape[1:], default=1) or 1)
-            )
+            check_array("centres", self.prototypes.centres, self.basis.shape)
             check_array("remainders", self.prototypes.remainders, (len(self.words),), below=256)
 
     @cached_property

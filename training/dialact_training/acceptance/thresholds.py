@@ -18,7 +18,7 @@ _LOWEST_DEFAULT = 0.42
 
 def usual_threshold(*, reads_values: bool) -> float:
     """A bot with slots pays, books or cancels, which is costlier to get wrong than routing is."""
-    return 0.75 if reads_values else 0.62
+    return 0.75 if reads_values else 0.66
 
 
 def least_certainty(default: float, of_right: Floats, refuse_right: float, calls: float) -> float:

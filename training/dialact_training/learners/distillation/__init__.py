@@ -65,8 +65,8 @@ class Dropout(Learner, tag="dropout", kw_only=True):
 
         spoken = [row for row, example in enumerate(data.train) if example.turn.words] or [0]
         rows = np.array([spoken[len(spoken) * place // _SEEN] for place in range(_SEEN)])
-        fitted = supervised.score(own.model, rows), student.score(taught.model, rows)[:, :-1]
-        seen = Judged(*fitted, supervised.labels[rows])
+        of_student = student.score(taught.model, rows)[:, : -len(data.acts)]
+        seen = Judged(supervised.score(own.model, rows), of_student, supervised.labels[rows])
         blend, scope, held_out = weigh(data, own.best.scores, taught.best.scores, seen)
 
         model = self._added(own.model, taught.model.sparse, blend)

@@ -99,16 +99,17 @@ def weigh(
 
     `own` and `taught` are the two models' held-out scores. `own` is overwritten, to save memory.
     """
-    taught, nearness = taught[:, :-1], taught[:, -1]
+    taught, to_each_act = np.hsplit(taught, [-len(data.acts)])
     real = np.array([not (example.made_up or example.written) for example in data.held_out])
     fair = np.flatnonzero(_learnable(data))
     rows = fair[judges(real[fair], len(data.acts))]
     blend = _fit_blend(Judged(own[rows], taught[rows], data.labels(data.held_out)[rows]), seen)
     blend = blend._replace(offsets=_null_offsets(data))
-    topical = fair[[data.held_out[row].act != NULL for row in fair.tolist()]]
-    scope = _fit_scope(nearness[topical[judges(real[topical], 1)]])
     for scores, more in zip(own, taught, strict=True):
         mixed = blend.own * scores.astype(float) + (blend.taught * more if more.size else 0)
         scores[:] = softmax(mixed + blend.offsets)
+    nearness = to_each_act[np.arange(len(own)), own.argmax(axis=1)]
+    topical = fair[[data.held_out[row].act != NULL for row in fair.tolist()]]
+    scope = _fit_scope(nearness[topical[judges(real[topical], 1)]])
     pairs = zip(own, (scope.slope * (scope.boundary - nearness)).tolist(), strict=True)
     return blend, scope, [Scores(probs, out_of_scope=odds) for probs, odds in pairs]

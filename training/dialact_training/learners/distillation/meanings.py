@@ -82,22 +82,22 @@ class Sentences(NamedTuple):
         return np.asarray(self.counts[rows] @ table.vectors * self.factors[rows, None])
 
     def nearness(self, rows: Indices, table: WordTable, meaning: "Meaning") -> Vectors:
-        """Each turn's cosine to the nearest prototype, as `Prototypes` works it out."""
+        """Each turn's cosine to each act's prototype, as `Prototypes` works it out."""
         counts = self.counts[rows]
         said = np.unique(counts.indices)
         counts, directions = counts[:, said], meaning.directions()
         codes, remainders = _split(table.vectors[said], directions)
         sums, unknown = counts @ codes, _UNKNOWN_LENGTH**2 * self.unknown[rows]
         lengths = np.sqrt(np.square(sums).sum(axis=1) + counts @ remainders**2 + unknown)
-        nearest = (sums @ (directions.T @ meaning.centres)).max(axis=1)
-        return np.asarray(nearest / np.maximum(lengths, 1e-9), np.float32)
+        products = sums @ (directions.T @ meaning.centres)
+        return np.asarray(products / np.maximum(lengths, 1e-9)[:, None], np.float32)
 
 
 class Meaning(NamedTuple):
     """What a model makes of a turn's vector."""
 
     weights: Vectors  # (size, acts)
-    centres: Vectors  # (size, the acts that have a topic)
+    centres: Vectors  # (size, acts)
 
     def directions(self) -> Vectors:
         """(size, rank) orthonormal columns, which span the weights and centres or most of them."""
@@ -106,9 +106,9 @@ class Meaning(NamedTuple):
 
 
 def centres_of(sums: Vectors, labels: Indices, acts: Sequence[str]) -> Vectors:
-    """`null` gets none, because turns that are out of scope share no topic."""
+    """`null` gets zeros, because turns that are out of scope share no topic."""
     centres = unit_rows(one_hot(labels, len(acts)).T @ unit_rows(sums))
-    return centres[[act != NULL for act in acts]].T
+    return np.asarray(centres.T * [act != NULL for act in acts], np.float32)
 
 
 def _split(vectors: Vectors, directions: Vectors) -> tuple[Vectors, Vectors]:

@@ -42,7 +42,7 @@ class Counted(NamedTuple):
 
 @dataclass
 class Student(Task[None, Distilled]):
-    """Its scores are the acts', if it has a teacher, and last the turn's nearness to them."""
+    """Its scores are the acts', if it has a teacher, and then the turn's nearness to each act."""
 
     acts: Sequence[str]
     table: WordTable
