@@ -60,11 +60,11 @@ def test_word_vectors_that_do_not_fit_are_refused():
         WordVectors(["one"], np.zeros((1, 2), np.int8), np.full((2, 3), np.nan))
 
 
-def test_out_of_scope_follows_the_cosine_to_the_nearest_prototype():
+def test_out_of_scope_follows_the_cosine_to_the_prototype_of_the_act():
     # In full, "card" is (3, 0, 4) and "lost" is (0, 2, 0). An unknown word adds a length of 2.
     prototypes = Prototypes(np.eye(2), np.array([4, 0], np.uint8), 2.0, boundary=0.5, slope=10.0)
     codes = np.array([[3, 0], [0, 2]], np.int8)
-    vectors = WordVectors(["card", "lost"], codes, np.zeros((2, 2)), prototypes)
+    vectors = WordVectors(["card", "lost"], codes, np.eye(2), prototypes)
     columns, _ = fit_matrix([turn({"text": "card"})], FEATURES)
     table = columns.table(np.ones((2, len(columns.nodes))), np.zeros(2))
     scorer = LinearScorer(("a", "b"), FEATURES, table, vectors=vectors)

@@ -25,6 +25,7 @@ RANKING_LENGTH = 5
 _HARD_REFUSAL = 0.05  # multiplies the certainty of a reading that is refused outright
 _WORTH_CONFIRMING = 0.2  # Below this certainty, asking again wastes less of the caller's time.
 _OUTWEIGHED = 0.5  # A best hypothesis that is less likely than this may lose to its rivals.
+_MOST_GAIN = 0.1  # by which the certainty of a text may exceed the probability of its values
 _DOUBTFUL_VALUE = 0.9  # A value that is less likely than this may be why a reading is unsure.
 
 
@@ -120,8 +121,8 @@ class Judge:
         if not labelled:
             features = self._extractor.features(turn, scores, act, scores.acts.item(order[0]))
             in_scope, right = self.model.probabilities(features)
-            if turn.kind != "text":  # the prior was fitted on text, with no rival hypotheses
-                right = min(right, scores.values_prob)
+            # The prior knows nothing of rival hypotheses, or of words that only sound like a value.
+            right = min(right, scores.values_prob + _MOST_GAIN * (turn.kind == "text"))
         certainty, least = in_scope * right * heard_share(turn), self.thresholds.least_for(acts)
         if refusal or (not labelled and self._lacks_yes_or_no(turn, act, items)):
             # An out-of-scope turn is reported as such, even if it also has an unreadable value.

@@ -73,6 +73,9 @@ class Assembly:
         if bot.slot_scorer:
             values = [item for each in found for item in each.values]
             signs |= value_signs(values, self._gatherer, self._excerpts, self._value_odds)
+            if not structure.requests[0].asking:  # an answer vouches for a name that looks odd
+                doubt = 1 - min(clause.wanted for clause in structure.requests[0].clauses)
+                signs["doubtful value"] = min(signs["doubtful value"], doubt)
         first = replace(found[0].first, asked=self._asked[0][0].words if self._asked else None)
         ruled_out = self._ruled_out()
         if len(self._parts) == 1 and not ruled_out:

@@ -80,7 +80,7 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
     surely_one = len(tagged) == 1 and tagged[0].probs[Function.REQUEST] > _SURE_REQUEST
     if whole and surely_one and not (mentions(whole) or words[-1] in bot.speech.dangling):
         return _checked(whole, turn, bot), None
-    clauses = [ReadClause(clause, excerpts, bot) for clause in _with_details(tagged)]
+    clauses = [ReadClause(clause, excerpts, bot) for clause in _with_details(tagged, words, bot)]
     if whole and len(clauses) == 1 and not bot.slot_scorer:
         clauses[0].frames = whole  # the same words, which need not be scored again
     for clause in clauses:
@@ -159,15 +159,16 @@ def _checked(scores: Scores, turn: Turn, bot: Bot) -> Scores:
     return scores
 
 
-def _with_details(clauses: Sequence[Clause]) -> Iterator[Clause]:
+def _with_details(clauses: Sequence[Clause], words: Words, bot: Bot) -> Iterator[Clause]:
     """A value that ends a reply or the words of a correction is a clause of its own: "no, six"."""
     for clause in clauses:
-        odds = clause.value_odds
-        if (
-            clause.function in (Function.EDIT, Function.ASIDE, *REPLIES)
-            and max(odds) > _HOLDS_VALUE
-        ):
-            cut = next(place for place, each in enumerate(odds) if each > _HOLDS_VALUE)
+        odds, cut = clause.value_odds, None
+        if clause.function in (Function.EDIT, Function.ASIDE, *REPLIES):
+            places = (place for place, each in enumerate(odds) if each > _HOLDS_VALUE)
+            cut = next(
+                (at for at in places if words[clause.start + at] not in bot.empty_words), None
+            )
+        if cut is not None:
             if cut:
                 yield replace(clause, end=clause.start + cut)
             probs = [float(function is Function.DETAIL) for function in FUNCTIONS]

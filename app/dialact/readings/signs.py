@@ -32,7 +32,7 @@ def structure_signs(structure: Structure, bot: Bot) -> dict[str, float]:
         "negator": float(any(not negators.isdisjoint(clause.words) for clause in clauses)),
         "maybe unwanted": max(clause.prob(*_UNWANTED) for clause in doubted),
         "maybe background": max(clause.prob(Function.BACKGROUND) for clause in clauses),
-        "maybe reply": min(clause.prob(*REPLIES) for clause in clauses),
+        "maybe reply": min((c.prob(*REPLIES) for c in requests[0].asking), default=0.0),
         "maybe wanted": max((clause.wanted for clause in structure.background), default=0.0),
         "second request": float(len(requests) > 1),
         "weak second request": max((chance(-r.lead.topicality) for r in requests[1:]), default=0.0),
@@ -44,7 +44,8 @@ def value_signs(
     values: Sequence[ScoredItem], gatherer: ValueGatherer, excerpts: Excerpts, odds: Sequence[float]
 ) -> dict[str, float]:
     """`odds` are the tagger's, that each word is in a value that is wanted."""
-    taken = excerpts.positions(values)
+    # The tagger often counts the word after a value as a part of it: "six people".
+    taken = {at + step for at in excerpts.positions(values) for step in (0, 1)}
     left_out = [each for position, each in enumerate(odds) if position not in taken]
     return {
         "doubtful value": max((chance(-gatherer.value_odds(item)) for item in values), default=0.0),

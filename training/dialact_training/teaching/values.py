@@ -67,8 +67,10 @@ def copy_with(source: Example, pieces: Sequence[Piece]) -> Example:
             piece, span = piece
             spans.append(Span(span.slot, len(text), len(text) + len(piece), span.act))
         text += piece
-    if random.Random(text).random() < _LOWER_CASE and len(text.lower()) == len(text):
-        text = text.lower()
+    # A recogniser that writes capitals also opens each turn with one, whatever the word.
+    is_lower = random.Random(text).random() < _LOWER_CASE
+    cased = text.lower() if is_lower else text[:1].upper() + text[1:]
+    text = cased if len(cased) == len(text) else text
     turn = Turn((Hypothesis(words_of(text), 1.0, text),), None, source.turn.context)
     return replace(source, turn=turn, spans=tuple(spans), made_up=True)
 
@@ -106,14 +108,16 @@ class ValueMaker:
         return self._slots.kinds[slot] == "text" and is_personal(slot)
 
     def reworded(self, example: Example) -> Example:
-        """With other values, and with one word outside them replaced by any common word."""
+        """With other values, and with a word beside a name replaced by any common word."""
         pieces, chance = pieces_of(self.swapped(example)), self.chance
-        at = 2 * chance.randrange(len(pieces) // 2 + 1)
+        named = [n for n, span in enumerate(example.spans or ()) if self.is_name(span.slot)]
+        is_after = chance.random() < 0.3
+        at = 2 * (chance.choice(named) + is_after)
         words = str(pieces[at]).split(" ")
         places = [place for place, word in enumerate(words) if word.isalpha()]
         if places and self.names.plain_words:
-            word, place = chance.choice(self.names.plain_words), chance.choice(places)
-            words[place] = word.title() if at == place == 0 or chance.random() < 0.2 else word
+            word, place = chance.choice(self.names.plain_words), places[0 if is_after else -1]
+            words[place] = word.title() if chance.random() < 0.2 else word
             pieces[at] = " ".join(words)
         return copy_with(example, pieces)
 
