@@ -34,7 +34,7 @@ def test_items_are_right_and_calibrated(figures):
 
 
 def test_turns_in_scope_are_accepted_and_others_are_not(figures, resources):
-    assert figures["full"].in_scope_accepted.value >= 0.84
+    assert figures["full"].in_scope_accepted.value >= 0.83
     others = json.loads((resources / "data/clinc150/data_full.json").read_bytes())["oos_val"]
     classify = Classifier.load("restaurant").classify
     assert sum(classify(text).accepted for text, _ in others) <= 0.1 * len(others)

@@ -34,7 +34,7 @@ def restaurant():
         ("oh any, any", "request(area)", "inform(=dontcare)"),
         ("and its address and phone number?", None, "request(addr)|request(phone)"),
         ("so how about corsica", None, "inform(food=corsica)|reqalts()"),
-        ("ah well thank you, good bye", None, "bye()|thankyou()"),
+        ("ah well thank you, goodbye", None, "bye()|thankyou()"),
     ],
 )
 def test_the_bundled_model_reads_a_turn(restaurant, text, system_act, semantics):

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dialact.acts import DENY
 from dialact.input.tokens import Words
 from dialact.input.turn import Turn
 from dialact.readings.answers import as_answer
@@ -13,6 +12,7 @@ from dialact.readings.assembly import Assembly
 from dialact.readings.bot import Bot
 from dialact.readings.evidence import ASKING, GIVING, ReadClause, mentions
 from dialact.readings.excerpts import Excerpts
+from dialact.readings.plain import is_plain
 from dialact.readings.structure import structure_of
 from dialact.result import Evidence, Problem, Skipped
 from dialact.scorers import Scorer, Scores
@@ -23,10 +23,9 @@ from dialact.speech.polarity import Polarity
 
 MOST_WORDS = 300  # two minutes of speech; a longer turn is read as a whole, and is never accepted
 
-_SURE_VALUE, _SURE_ACT, _SURE_REQUEST = 0.8, 0.9, 0.97
-_LIKELY_VALUE, _WANTED = 0.5, (*ASKING, *GIVING)
+_SURE_REQUEST, _LIKELY_VALUE = 0.97, 0.5
+_WANTED = (*ASKING, *GIVING)
 _HOLDS_VALUE = -1.5  # the tagger's log odds
-_WELL_HEARD = 0.6  # below this probability, a hypothesis's cues are mostly misheard words
 _RIVAL_NEGATION = 0.2  # the probability of rival hypotheses whose negation cannot be ignored
 
 
@@ -72,7 +71,7 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
         whole = scorer.score(turn)
         if len(words) > MOST_WORDS:
             return replace(whole, refusal=whole.refusal or "unsure"), None
-        if not words or _is_plain(turn, whole, bot):
+        if not words or is_plain(turn, whole, bot):
             return _checked(whole, turn, bot), None
     excerpts, prompts = Excerpts(turn), turn.context.system_act
     listed = listed_values(bot.slot_scorer.slot_lists.lexicon, words) if bot.slot_scorer else ()
@@ -93,52 +92,6 @@ def _read(turn: Turn, bot: Bot) -> tuple[Scores, Assembly | None]:
     if scores := assembly.scores():
         return _checked(scores, turn, bot), assembly
     return replace(whole or scorer.score(turn), signs={"no request": 1.0}), None
-
-
-def _is_plain(turn: Turn, whole: Scores, bot: Bot) -> bool:
-    """Whether the whole turn's reading stands: it has no cue that the bot cannot explain."""
-    words, speech, cues = turn.words, bot.speech, bot.speech.cues
-    if (speech.from_corpus or speech.guards_only_values) and any(
-        item.act == DENY for item in mentions(whole)
-    ):
-        return True  # the model has read the negation itself
-    if speech.guards_only_values:
-        wanted = [item for item in mentions(whole) if item.act != DENY] if cues.weigh(words) else []
-        inside = Excerpts(turn).positions(wanted) if wanted else []
-        return cues.weigh_untaught(words[: max(inside, default=0)], (), inside) < 1
-    if _is_misheard(turn, speech) and speech.negation.negators.isdisjoint(words):
-        return True
-    may_reply = speech.replies and turn.kind == "text" and len(words) > 1
-    unsure = may_reply and whole.acts.item(whole.acts.argmax()) < _SURE_ACT
-    if unsure and bot.yes_or_no(words) and not mentions(whole):
-        return False
-    may_lack_topic = speech.replies or (bot.slot_scorer and not speech.from_corpus)
-    if may_lack_topic and (whole.out_of_scope or 0) > 0:
-        return False  # it may be a reply, or a value that nobody asked for
-    if whole.problem and sum([item.slot == whole.problem.slot for item in whole.items]) > 1:
-        return False  # one value may correct another
-    if cues.weigh(words) < 1:
-        return True
-    taught = speech.taught.get(bot.act(whole), ())
-    if cues.weigh_untaught(words, taught, ()) < 1:
-        return True
-    # The words of a value, such as a song's title, are no cues.
-    titles = [i for i in mentions(whole) if (i.prob or 0) >= _SURE_VALUE and " " in (i.text or "")]
-    return bool(titles) and cues.weigh_untaught(words, taught, Excerpts(turn).positions(titles)) < 1
-
-
-def _is_misheard(turn: Turn, speech: Speech) -> bool:
-    """Whether the best hypothesis is too doubtful to be cut into clauses.
-
-    A model of a corpus has learned to weigh rivals. Any other counts those that are much like the
-    best as support for it, since they have the same clauses.
-    """
-    best = turn.hypotheses[0]
-    if speech.from_corpus or best.prob >= _WELL_HEARD:
-        return best.prob < _WELL_HEARD
-    words = set(best.words)
-    alike = [h.prob for h in turn.hypotheses if 2 * len(words.intersection(h.words)) >= len(words)]
-    return sum(alike) < _WELL_HEARD / 2
 
 
 def _checked(scores: Scores, turn: Turn, bot: Bot) -> Scores:
