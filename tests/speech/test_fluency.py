@@ -23,6 +23,7 @@ def fluent(text):
         ("fly to Bora Bora", "fly to bora bora"),
         ("for 3, 3 nights", "for 3 nights"),
         ("it ends 4, 3, 3", "it ends 4 3 3"),
+        ("twelve, twelve, eighty", "twelve twelve eighty"),
         ("Ash Vane, spelt V-A-N-E", "ash vane"),
         ("the code is b q x", "the code is b q x"),
         ("uh huh", "uh huh"),

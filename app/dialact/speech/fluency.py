@@ -104,39 +104,35 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
         sizes = [n for n in range(_LONGEST_REPEAT, 0, -1) if sum(map(eq, said, said[n:])) >= n]
         if not sizes:
             return kept
+        text = hypothesis.text
+        extents = hypothesis.locate() if "," in text else None
         while place < len(kept):
             for size in sizes:
-                phrase = said[place : place + size]
-                if phrase == said[place + size : place + 2 * size]:
-                    paused = _has_pause(hypothesis, kept[place + size - 1], kept[place + size])
-                    around = said[max(place - 1, 0) : place], said[place + 2 * size :][:1]
-                    if self._is_stutter(phrase, *around, paused=paused):
-                        place += size
+                phrase, again = said[place : place + size], place + size
+                if phrase == said[again : again + size]:
+                    last, first = kept[again - 1], kept[again]
+                    paused = first > last + 1
+                    has_comma = extents and "," in text[extents[last][1] : extents[first][0]]
+                    if self._is_stutter(phrase, paused=paused) or (
+                        size == 1 and (paused or has_comma) and self._counts_twice(said, place)
+                    ):
+                        place = again
                         break
             else:
                 fluent.append(kept[place])
                 place += 1
         return fluent
 
-    def _is_stutter(
-        self, phrase: list[str], before: list[str], after: list[str], *, paused: bool
-    ) -> bool:
-        """A repeated digit may be part of a code, unless it counts something: "8, 8 days"."""
+    def _is_stutter(self, phrase: list[str], *, paused: bool) -> bool:
         if not self.function_words.isdisjoint(phrase):
             return True
-        if not any(map(self._is_spelled, phrase)):
-            return paused
-        stands_alone = not any(self._is_spelled(w) or w in self.tens for w in (*before, *after))
-        counts = len(phrase) == 1 and bool(after) and after[0].endswith("s")
-        return paused and stands_alone and counts
+        return paused and not any(map(self._is_spelled, phrase))
+
+    def _counts_twice(self, said: list[str], place: int) -> bool:
+        """A repeated number is a stutter if it stands alone before a plural: "8, 8 days"."""
+        before, after = said[place - 1] if place else "", "".join(said[place + 2 : place + 3])
+        goes_on = bool(before) and (self._is_spelled(before) or before in self.tens)
+        return after.endswith("s") and after not in self.function_words and not goes_on
 
     def _is_spelled(self, word: str) -> bool:
         return word in self.digits or not word[1:].isalpha()
-
-
-def _has_pause(hypothesis: Hypothesis, first: int, second: int) -> bool:
-    """Whether a filler or a comma stands between two words."""
-    if second > first + 1 or "," not in hypothesis.text:
-        return second > first + 1
-    extents = hypothesis.locate()
-    return "," in hypothesis.text[extents[first][1] : extents[second][0]]

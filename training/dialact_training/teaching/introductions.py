@@ -17,7 +17,7 @@ _OWN_NAME = re.compile(r"(?:(?:caller|customer|user|full|your)[\W_]?)?name|calle
 def callers_slot(examples: Sequence[Example], slots: Slots) -> str | None:
     """The slot for the caller's own name. In "pay [Mike](name)", `name` is someone else's."""
     naming = asides(slots.language).get("naming", ())
-    for slot, kind in slots.kinds.items():
+    for slot in filter(_OWN_NAME.fullmatch, slots.kinds):
         leads = [
             words_of(example.turn.hypotheses[0].said()[: span.start])[-1:]
             for example in examples
@@ -25,7 +25,7 @@ def callers_slot(examples: Sequence[Example], slots: Slots) -> str | None:
             if span.slot == slot and not example.turn.context.system_act
         ]
         is_own = 2 * sum(any(word in naming for word in lead) for lead in leads) >= len(leads)
-        if kind == "text" and _OWN_NAME.fullmatch(slot) and is_own:
+        if is_own and slots.kinds[slot] == "text":
             return slot
     return None
 
@@ -48,9 +48,8 @@ def introduced_examples(
     for _ in range(_COPIES // thinning):
         example = maker.swapped(chance.choice(requests))
         comes_first = not own or chance.random() < 0.7
-        before, after = chance.choice(
-            table["introductions" if comes_first else "signatures"]
-        ).split("{}")
+        phrase = chance.choice(table["introductions" if comes_first else "signatures"])
+        before, after = phrase.split("{}")
         name = maker.names.name()
         value: Piece = (name, Span(own, 0, 0, plain_act(example.act))) if own else name
         added, pieces = [before, value, after], pieces_of(example)

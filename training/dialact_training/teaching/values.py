@@ -28,7 +28,7 @@ _ASIDES = Path(dialact_models.__file__).parent / "languages" / "asides.toml"
 _SWAPS_PER_EXAMPLE, _LEAST_SWAPS, _MOST_SWAPS = 8, 400, 4_000
 # A few examples need such copies most, and more examples know better than they do.
 _MOST_ODDITIES, _LEAST_ODDITIES, _ODDITIES_TIMES_EXAMPLES = 250, 40, 40_000
-_RANGES = 60
+_RANGES = 60  # copies
 _POSSESSIVE = "'s"
 _MOST_HIDDEN = 600
 _UNSEEN_NAMES = 0.6  # the share of a name slot's values that no example has
