@@ -10,7 +10,6 @@ from dialact.input.turn import Context, Turn
 from dialact.slots.mentions import Slots
 from dialact.slots.roles import plain_act
 from dialact_training.data.dataset import Example, Span
-from dialact_training.learners.mentions.kinds import is_personal
 from dialact_training.speech.carriers import LISTED, NAME, PLACEHOLDER, Carriers
 from dialact_training.teaching.answers import answered_slot
 from dialact_training.teaching.values import Piece, ValueMaker, copy_with
@@ -31,8 +30,7 @@ class _Carrying:
         self._maker, self._carriers = maker, carriers
         self.chance = self._maker.chance
         self.kind_of = {
-            slot: NAME if kind == "text" and is_personal(slot) else str(kind)
-            for slot, kind in slots.kinds.items()
+            slot: NAME if maker.is_name(slot) else str(kind) for slot, kind in slots.kinds.items()
         }
         self._answers: defaultdict[str, list[str]] = defaultdict(list)
         for phrase in carriers.answers:

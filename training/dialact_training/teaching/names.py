@@ -9,6 +9,7 @@ from random import Random
 
 from dialact.features.phrasing import class_of
 from dialact.features.word_kinds import WordClasses
+from dialact.input.tokens import Words, words_of
 from dialact.slots.mentions import Slots
 
 _ONSETS = "b br d f g h j k l m n p r s st t v w z"
@@ -21,6 +22,23 @@ _PART_OF_NAME = re.compile(
 _GRAINS = (2, 3)  # the word classes, from broad to fine, in which a like word is looked for
 _COMMON_WORDS = 8_000
 _NAMELIKE = 0.05  # a class with this share of all names' words is a class of names
+_LONGEST_NAME, _MOST_TITLES = 3, 0.2  # words, and the share of a slot's values
+PERSONAL = re.compile(
+    r"name|person|contact|caller|recipient|payee|customer|user|mail|address", re.I
+)
+
+
+def is_personal(slot: str) -> bool:
+    return bool(PERSONAL.search(slot)) and not re.search("mail|address", slot, re.I)
+
+
+def look_like_names(values: Sequence[str]) -> bool:
+    """Not those of a slot such as `movie_name`, which are often long or have function words."""
+
+    def is_title(words: Words) -> bool:
+        return len(words) > _LONGEST_NAME or any(class_of(word).isupper() for word in words)
+
+    return sum(is_title(words_of(value)) for value in values) <= _MOST_TITLES * len(values)
 
 
 class NameMaker:

@@ -19,8 +19,7 @@ from dialact.input.tokens import words_of
 from dialact.input.turn import Hypothesis, Turn
 from dialact.slots.mentions import Slots
 from dialact_training.data.dataset import Example, Span
-from dialact_training.learners.mentions.kinds import is_personal
-from dialact_training.teaching.names import NameMaker
+from dialact_training.teaching.names import NameMaker, is_personal, look_like_names
 from dialact_training.teaching.typed_values import draw_value
 
 _ASIDES = Path(dialact_models.__file__).parent / "languages" / "asides.toml"
@@ -93,6 +92,11 @@ class ValueMaker:
         for entry in slots.values:
             self._listed[entry.slot] += map(" ".join, entry.said_as())
         self._asides = asides(slots.language)
+        self._name_slots = {
+            slot
+            for slot, kind in slots.kinds.items()
+            if kind == "text" and is_personal(slot) and look_like_names(self._values[slot])
+        }
 
     def value(self, slot: str) -> str:
         kind, chance, labelled = self._slots.kinds[slot], self.chance, self._values[slot]
@@ -105,7 +109,7 @@ class ValueMaker:
         return self.names.instead_of(value, slot)
 
     def is_name(self, slot: str) -> bool:
-        return self._slots.kinds[slot] == "text" and is_personal(slot)
+        return slot in self._name_slots
 
     def reworded(self, example: Example) -> Example:
         """With other values, and with a word beside a name replaced by any common word."""

@@ -1,6 +1,5 @@
 """Decides what each slot takes, where neither the recipe nor the files say."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -11,11 +10,9 @@ from dialact.slots.kinds import VALUE_TYPES, SlotKind, ValueType
 from dialact.slots.typed import TypedFinder, parse_typed
 from dialact.slots.typed.ranges import find_ranges
 from dialact_training.data.dataset import Dataset, Example, Span
+from dialact_training.teaching.names import PERSONAL
 
 # Such a slot's values are callers' own, however often a few of them recur in the examples.
-_PERSONAL = re.compile(
-    r"name|person|contact|caller|recipient|payee|customer|user|mail|address", re.I
-)
 _MOSTLY = 0.8
 # Values keep recurring if there are this many mentions, and hardly any is of a new value.
 _ENOUGH_MENTIONS, _MOST_NEW, _LEAST_REPEATS = 30, 0.02, 6
@@ -36,10 +33,6 @@ _PLAINEST_FIRST: tuple[ValueType, ...] = (
 
 def said(example: Example, span: Span) -> Words:
     return words_of(example.turn.hypotheses[0].said()[span.start : span.end])
-
-
-def is_personal(slot: str) -> bool:
-    return bool(_PERSONAL.search(slot)) and not re.search("mail|address", slot, re.I)
 
 
 def entity_of(slot: str) -> str:
@@ -80,7 +73,7 @@ def infer_kinds(data: Dataset, placed: Sequence[Example], language: str) -> dict
         values = Counter(value for _, _, value in mentions)
         if mentions and (kind := _type_of({words for _, words, _ in mentions} | listed, language)):
             return kind
-        if _PERSONAL.search(slot) and (entity in marked or not listed):
+        if PERSONAL.search(slot) and (entity in marked or not listed):
             return "text"
         renamed = {value for _, words, value in mentions if words != value}
         if len(values.keys() & (listed | renamed)) >= _MOSTLY * len(values):

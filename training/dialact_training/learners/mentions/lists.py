@@ -15,10 +15,11 @@ from dialact.slots.listed import ListedValue
 from dialact.slots.mentions import Slots
 from dialact.slots.typed import parse_typed
 from dialact_training.data.dataset import Example, Ontology
-from dialact_training.learners.mentions.kinds import entity_of, is_personal, said
+from dialact_training.learners.mentions.kinds import entity_of, said
 from dialact_training.learners.mentions.usage import learn_usage, slot_options
 from dialact_training.speech.carriers import Carriers
 from dialact_training.teaching.mishearing import sound_alikes
+from dialact_training.teaching.names import is_personal
 
 _SOUND_ALIKES = 3  # for each phrase
 _MOST_SOUNDED = 2_000  # phrases; in a longer list, one value mostly sounds like another
