@@ -72,6 +72,10 @@ def test_a_name_that_no_example_has_is_found_in_a_request(bot, name):
     assert values(result) == {"name": name.lower(), "amount": 220}
 
 
+def test_a_terse_request_is_no_bare_answer(bot):
+    assert ask(bot("pay"), "send Kofi $58 in four days").act == "pay"
+
+
 def test_a_callers_own_name_is_not_taken_for_the_payees(bot):
     result = ask(bot("pay"), "hi, this is Petra, send Mike twenty dollars")
     assert values(result) == {"name": "mike", "amount": 20}

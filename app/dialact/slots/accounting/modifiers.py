@@ -51,7 +51,7 @@ class Modifiers:
         self.before = {k: _of_type(k, r.bounds_before, table.before) for k, r in ranges.items()}
         self.after = {k: _of_type(k, r.bounds_after, table.after) for k, r in ranges.items()}
         sides = (*self.before.values(), *self.after.values())
-        self.vocabulary = frozenset(word for phrases in sides for word in phrases.words())
+        self.vocabulary = frozenset(w for side in sides for w in side.words(except_of=HARMLESS))
 
     def is_old_value(self, words: Words, start: int) -> bool:
         start -= start > 0 and words[start - 1] in self.words.determiners

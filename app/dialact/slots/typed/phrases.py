@@ -20,8 +20,9 @@ class Phrases:
         self._firsts = {phrase[0] for phrase in self._labels}
         self._lasts = {phrase[-1] for phrase in self._labels}
 
-    def words(self) -> set[str]:
-        return {word for phrase in self._labels for word in phrase}
+    def words(self, *, except_of: str) -> set[str]:
+        """The words of all phrases, apart from those with that label."""
+        return {w for phrase, label in self._labels.items() if label != except_of for w in phrase}
 
     def before(self, words: Words, end: int) -> tuple[str, int] | None:
         """The label and start of the longest phrase that ends at `end`."""
