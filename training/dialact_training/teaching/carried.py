@@ -12,6 +12,7 @@ from dialact.slots.roles import plain_act
 from dialact_training.data.dataset import Example, Span
 from dialact_training.speech.carriers import LISTED, NAME, PLACEHOLDER, Carriers
 from dialact_training.teaching.answers import answered_slot
+from dialact_training.teaching.names import is_title
 from dialact_training.teaching.values import Piece, ValueMaker, copy_with
 
 _ANSWERS = {NAME: 220, "text": 60}  # for each slot of that kind
@@ -20,6 +21,9 @@ _BARE = 0.2  # the share of answers with no carrier at all
 _AS_NAME = 0.35  # the share of requests in which a name takes the place of a listed value
 _REQUESTS = 900
 _SMALL_BOT = 200  # examples; a larger bot gets fewer requests, since its own teach it better
+# Requests teach that everyday words are no values, which is false of a song's title. A bot with
+# this many labelled titles gets none.
+_MANY_TITLES = 200
 _PROMPTED = 0.25  # the share of requests that are made although a value was asked for
 
 
@@ -102,7 +106,14 @@ def carried_examples(
     for slot, count in counts.items():
         answers = (carrying.answer(slot, answer_acts[slot]) for _ in range(round(share * count)))
         yield from filter(None, answers)
-    tries = int(_REQUESTS * min(1.0, _SMALL_BOT / len(examples))) if carrying.intents else 0
+    titles = sum(
+        slots.kinds[span.slot] == "text" and is_title(said[span.start : span.end])
+        for example in examples
+        for said in [example.turn.hypotheses[0].said()]
+        for span in example.spans or ()
+    )
+    share = min(1.0, _SMALL_BOT / len(examples)) * max(1 - titles / _MANY_TITLES, 0)
+    tries = int(_REQUESTS * share) if carrying.intents else 0
     yield from filter(None, (carrying.request() for _ in range(2 * tries // thinning)))
     for example in examples[:_SMALL_BOT:thinning]:
         if not example.turn.context.system_act and (asked := carrying.prompt()):

@@ -9,7 +9,7 @@ from random import Random
 
 from dialact.features.phrasing import class_of
 from dialact.features.word_kinds import WordClasses
-from dialact.input.tokens import Words, words_of
+from dialact.input.tokens import words_of
 from dialact.slots.mentions import Slots
 
 _ONSETS = "b br d f g h j k l m n p r s st t v w z"
@@ -32,13 +32,15 @@ def is_personal(slot: str) -> bool:
     return bool(PERSONAL.search(slot)) and not re.search("mail|address", slot, re.I)
 
 
+def is_title(value: str) -> bool:
+    """Whether free text is long or has a function word, as titles do and names seldom do."""
+    words = words_of(value)
+    return len(words) > _LONGEST_NAME or any(class_of(word).isupper() for word in words)
+
+
 def look_like_names(values: Sequence[str]) -> bool:
-    """Not those of a slot such as `movie_name`, which are often long or have function words."""
-
-    def is_title(words: Words) -> bool:
-        return len(words) > _LONGEST_NAME or any(class_of(word).isupper() for word in words)
-
-    return sum(is_title(words_of(value)) for value in values) <= _MOST_TITLES * len(values)
+    """Those of a slot such as `movie_name` do not."""
+    return sum(map(is_title, values)) <= _MOST_TITLES * len(values)
 
 
 class NameMaker:
