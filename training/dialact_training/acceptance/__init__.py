@@ -25,7 +25,7 @@ from dialact_training.evaluation.held_out import HeldOutTurn
 from dialact_training.recipe import Recipe
 
 _ENOUGH_OWN = 12  # With fewer held-out turns of the user's own, the others count too.
-_MOST_MEASURED = 6_000  # turns, which are plenty for a dozen weights
+_MOST_MEASURED = 30_000  # turns, which bounds the time that measuring takes
 _LEAST_SPREAD = 1.0  # of the log odds of being out of scope
 
 
