@@ -100,8 +100,8 @@ def _demote(clauses: Sequence[ReadClause]) -> None:
     surest = max((clause.wanted for clause in wanted), default=0.0)
     for clause in wanted:
         doubtful = clause.function is Function.REQUEST and clause.wanted < min(surest, _DOUBTFUL)
-        may_be_story = len(clause.words) > _FRAGMENT and not clause.only_values
-        if doubtful and clause.topicality < _TOPICAL and may_be_story:
+        off_topic = doubtful and len(clause.words) > _FRAGMENT and clause.topicality < _TOPICAL
+        if off_topic and not clause.only_values:
             clause.function = Function.BACKGROUND
 
 

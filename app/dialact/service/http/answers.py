@@ -27,6 +27,9 @@ QUICK_BODY_BYTES = 16_000
 QUICK_UNICODE_BYTES = 3_000  # of those, outside ASCII: normalising can expand them 18-fold
 QUICK_WORDS = 400  # of its hypotheses and its network together
 QUICK_LENGTH = 40  # of one hypothesis or network, since parsing can take its square or cube
+# A turn up to this many times those bounds is a long story, and takes milliseconds. Such turns
+# share one thread, since several would spend a third of their time passing the GIL around.
+_STORY = 5
 _THREADS = 4
 _ASCII = bytes(range(128))
 
@@ -53,30 +56,34 @@ def _size(turn: Turn) -> tuple[int, int]:
     return words + len(turn.context.previous_words or ()), length
 
 
+async def _run_in(threads: ThreadPoolExecutor, work: Callable[..., T], *arguments: object) -> T:
+    return await asyncio.get_running_loop().run_in_executor(threads, work, *arguments)
+
+
 class Answerer:
     def __init__(self, metrics: Metrics, recorder: Recorder | None) -> None:
         self._metrics = metrics
         self._recorder = recorder
         self._threads = ThreadPoolExecutor(_THREADS)
+        self._story_thread = ThreadPoolExecutor(1)
 
     async def classify(
         self, loaded: Loaded, call: Call, read: Reader, explain: bool = False
     ) -> tuple[Result, float]:
         """The result, and the seconds that inference took."""
         if len(call.body) > QUICK_UNICODE_BYTES and _is_slow_to_read(call.body):
-            return await self._in_thread(self._read_and_answer, loaded, call, read, explain)
+            return await _run_in(self._threads, self._read_and_answer, loaded, call, read, explain)
         request = read(call.body)
         turn = turn_of(request)
         words, length = _size(turn)
-        if words > QUICK_WORDS or length > QUICK_LENGTH:
-            return await self._in_thread(self._answer, loaded, call, request, turn, explain)
-        return self._answer(loaded, call, request, turn, explain)
+        if words <= QUICK_WORDS and length <= QUICK_LENGTH:
+            return self._answer(loaded, call, request, turn, explain)
+        is_story = words <= _STORY * QUICK_WORDS and length <= _STORY * QUICK_LENGTH
+        threads = self._story_thread if is_story else self._threads
+        return await _run_in(threads, self._answer, loaded, call, request, turn, explain)
 
     async def classify_batch(self, loaded: Loaded, call: Call) -> bytes:
-        return await self._in_thread(self._answer_batch, loaded, call)
-
-    async def _in_thread(self, work: Callable[..., T], *arguments: object) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+        return await _run_in(self._threads, self._answer_batch, loaded, call)
 
     def _read_and_answer(
         self, loaded: Loaded, call: Call, read: Reader, explain: bool
