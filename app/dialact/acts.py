@@ -130,6 +130,11 @@ def value_act(act: str) -> str:
     return INFORM if act in _CARRIERS or act in ("request", NULL) else act
 
 
+def asking_for(slot: str | None) -> tuple[Item, ...]:
+    """The system act that asks for a slot."""
+    return (Item("request", slot and slot.lower()),)
+
+
 def with_act(act: str, items: list[Item]) -> list[Item]:
     """The items, and the bare act if none of them says it."""
     for item in items:

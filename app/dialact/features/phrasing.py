@@ -54,6 +54,10 @@ def outline(words: Words) -> list[str]:
     return [_CUT if word.endswith("-") else word for word in words]
 
 
+def is_function_word(word: str) -> bool:
+    return class_of(word).isupper()
+
+
 def word_classes(turn: Turn, settings: FeatureSettings, tally: Tally) -> None:
     """N-grams of word classes, which run longer at the edges and there mix with words."""
     for hypothesis in weighted_hypotheses(turn, settings):

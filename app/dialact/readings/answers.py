@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from dialact.acts import asking_for
 from dialact.input.tokens import Words, words_of
 from dialact.input.turn import Turn
 from dialact.readings.bot import Bot
-from dialact.readings.completions import asking_for
 from dialact.slots.mentions import Slots
 
 _REACH = 4  # words, from a slot's name to its value

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
-from dialact.acts import Item
+from dialact.acts import asking_for
 from dialact.input.tokens import Words, words_of
 from dialact.input.turn import Context, Hypothesis, Turn
 from dialact.readings.bot import Bot
@@ -20,10 +20,6 @@ _DAYS = frozenset(map(str, range(1, 32)))
 _YEAR = re.compile(r"\d{4}")
 
 Run = tuple[bool, Words]  # whether the words are a number, and the words
-
-
-def asking_for(slot: str | None) -> tuple[Item, ...]:
-    return (Item("request", slot and slot.lower()),)
 
 
 def completed(

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dialact.acts import DENY, Item
+from dialact.acts import DENY, Item, asking_for
 from dialact.input.turn import Turn
 from dialact.readings.bot import Bot
-from dialact.readings.completions import CODES, asking_for, completed
+from dialact.readings.completions import CODES, completed
 from dialact.readings.evidence import mentions
 from dialact.readings.excerpts import Excerpts
 from dialact.readings.structure import Part

@@ -10,11 +10,11 @@ from dialact.readings.structure import SpokenRequest, Structure
 from dialact.result import Problem, Verdict
 from dialact.scorers import Scores
 from dialact.speech.clauses import Function
+from dialact.speech.fluency import FEWEST_LETTERS
 
 CARRIES_ACT = 0.0  # above this topicality, a negated clause negates a request and not a value
 
 _HAS_TOPIC = -0.5
-_SPELLED = 3  # letters; fewer are initials
 _MAY_BE_WITHDRAWN, _MAY_BE_UNWANTED = 0.15, 0.3
 
 Refusal = tuple[Verdict, Problem]
@@ -89,9 +89,9 @@ def _half_spelled(scores: Scores, excerpts: Excerpts, bot: Bot) -> Iterator[Refu
     """A name that is said and then spelled otherwise is neither: "jon smith j o h n"."""
     for item in mentions(scores):
         start, end = excerpts.stretch(item)
-        near = excerpts.words[max(start - 1, 0) : end + _SPELLED] if end else ()
+        near = excerpts.words[max(start - 1, 0) : end + FEWEST_LETTERS] if end else ()
         letters = sum([len(word) == 1 and word.isalpha() for word in near])
-        if item.slot in bot.text_slots and letters >= _SPELLED:
+        if item.slot in bot.text_slots and letters >= FEWEST_LETTERS:
             yield "incomplete", Problem(item.slot, item.text or "", item.start, item.end)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from typing import Literal
 
-from dialact.features.phrasing import class_of
+from dialact.features.phrasing import is_function_word
 from dialact.input.tokens import Extent, Words
 
 # A run that opens a sentence is weaker evidence, since its first word has a capital anyway.
@@ -18,7 +18,7 @@ def capitalised_runs(
 ) -> Iterator[tuple[int, int, Capitals]]:
     """The start and end of each run. "Pay Ana Ruiz" gives both itself and "Ana Ruiz"."""
     flags = [
-        text[start : start + 1].isupper() and not class_of(word).isupper()
+        text[start : start + 1].isupper() and not is_function_word(word)
         for word, (start, _) in zip(words, extents, strict=True)
     ]
     # Punctuation ends a run, so each word is numbered by the gaps with any that come before it.

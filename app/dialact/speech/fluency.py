@@ -11,7 +11,7 @@ from dialact.input.tokens import Words
 from dialact.input.turn import Hypothesis, Turn
 
 _LONGEST_REPEAT, _SPELLED_WITHIN = 4, 6  # words
-_FEWEST_LETTERS = 3  # of a spelled word; fewer are initials
+FEWEST_LETTERS = 3  # of a spelled word; fewer are initials
 _LETTERS = frozenset("bcdefghjklmnopqrstuvwxyz")  # that are no words by themselves
 
 
@@ -34,7 +34,7 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
     function_words: frozenset[str]
     digits: frozenset[str]
     tens: frozenset[str]
-    before_spelling: frozenset[str] = frozenset()
+    before_spelling: frozenset[str]
 
     def apply(self, turn: Turn) -> Turn:
         """The turn with each hypothesis made fluent. A fluent turn is returned as it is."""
@@ -57,13 +57,13 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
         return [
             position
             for position, word in enumerate(words)
-            if not ((word in self.fillers or word[-1] == "-") and self._is_filler(words, position))
+            if not (word in self.fillers and self._is_filler(words, position))
+            and not (word[-1] == "-" and position + 1 < len(words))  # cut off, and said again
         ]
 
     def _is_filler(self, words: Words, position: int) -> bool:
+        """Whether one of `fillers` is no more than that, unlike the "uh" of "uh huh"."""
         word = words[position]
-        if word not in self.fillers:
-            return position + 1 < len(words)  # a cut-off word, which is then said again
         before, after = words[max(position - 1, 0) : position], words[position + 1 : position + 2]
         pairs = " ".join((*before, word)), " ".join((word, *after))
         is_unit = word == "mm" and any(each[-1].isdigit() for each in before)
@@ -74,7 +74,7 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
         fluent: list[int] = []
         for are_letters, group in groupby(kept, lambda position: len(words[position]) == 1):
             run = [*group]
-            is_spelling = are_letters and len(run) >= _FEWEST_LETTERS
+            is_spelling = are_letters and len(run) >= FEWEST_LETTERS
             spelled = "".join([words[at] for at in run]) if is_spelling else ""
             said = [words[at] for at in fluent[-_SPELLED_WITHIN:]]
             if spelled.isalpha() and spelled in (*said, *map(add, said, said[1:])):
@@ -90,7 +90,7 @@ class Fluency(Struct, frozen=True, forbid_unknown_fields=True):
         words = best.words
         first = next((at for at in range(len(words)) if words[at] not in self.before_spelling), 0)
         letters = words[first:]
-        if len(letters) < _FEWEST_LETTERS or not all(len(w) == 1 and w.isalpha() for w in letters):
+        if len(letters) < FEWEST_LETTERS or not all(len(w) == 1 and w.isalpha() for w in letters):
             return turn
         extents = best.locate()
         whole = Hypothesis(

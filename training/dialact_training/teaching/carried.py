@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from dialact.acts import NULL, Item
+from dialact.acts import NULL, asking_for
 from dialact.input.turn import Context, Turn
 from dialact.slots.mentions import Slots
 from dialact.slots.roles import plain_act
@@ -53,7 +53,7 @@ class _Carrying:
     def _filled(self, phrase: str, act: str, prompt: str | None, slots: list[str]) -> Example:
         pieces: list[Piece] = [*PLACEHOLDER.split(phrase)]
         pieces[1::2] = [(self._value(slot), Span(slot, 0, 0, plain_act(act))) for slot in slots]
-        context = Context((Item("request", prompt.lower()),) if prompt else ())
+        context = Context(asking_for(prompt) if prompt else ())
         return copy_with(Example(Turn((), None, context), act, (), phrase), pieces)
 
     def _slots_for(self, kinds: Sequence[str], among: Sequence[str]) -> list[str] | None:
@@ -117,5 +117,5 @@ def carried_examples(
     yield from filter(None, (carrying.request() for _ in range(2 * tries // thinning)))
     for example in examples[:_SMALL_BOT:thinning]:
         if not example.turn.context.system_act and (asked := carrying.prompt()):
-            context = replace(example.turn.context, system_act=(Item("request", asked.lower()),))
+            context = replace(example.turn.context, system_act=asking_for(asked))
             yield replace(example, turn=replace(example.turn, context=context), made_up=True)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from random import Random
 
-from dialact.features.phrasing import class_of
+from dialact.features.phrasing import is_function_word
 from dialact.features.word_kinds import WordClasses
 from dialact.input.tokens import words_of
 from dialact.slots.mentions import Slots
@@ -23,6 +23,7 @@ _GRAINS = (2, 3)  # the word classes, from broad to fine, in which a like word i
 _COMMON_WORDS = 8_000
 _NAMELIKE = 0.05  # a class with this share of all names' words is a class of names
 _LONGEST_NAME, _MOST_TITLES = 3, 0.2  # words, and the share of a slot's values
+# Such a slot's values are callers' own, however often a few of them recur in the examples.
 PERSONAL = re.compile(
     r"name|person|contact|caller|recipient|payee|customer|user|mail|address", re.I
 )
@@ -35,7 +36,7 @@ def is_personal(slot: str) -> bool:
 def is_title(value: str) -> bool:
     """Whether free text is long or has a function word, as titles do and names seldom do."""
     words = words_of(value)
-    return len(words) > _LONGEST_NAME or any(class_of(word).isupper() for word in words)
+    return len(words) > _LONGEST_NAME or any(is_function_word(word) for word in words)
 
 
 def look_like_names(values: Sequence[str]) -> bool:
@@ -77,7 +78,7 @@ class NameMaker:
     def _like(self, word: str) -> str:
         """A word of the same class, such as another surname. Function words and numbers stay."""
         bare, chance = word.lower(), self._chance
-        if not bare.isalpha() or class_of(bare).isupper() or self._slots.typed.is_trigger(bare):
+        if not bare.isalpha() or is_function_word(bare) or self._slots.typed.is_trigger(bare):
             return word
         like = self._classes.like(bare, chance.choice(_GRAINS)) if self._classes else []
         like = [each for each in like if len(each) > 2]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from dialact.acts import DENY
+from dialact.features.phrasing import is_function_word
 from dialact.slots.accounting.leftovers import counts_things, left_over, taken_for_text
 from dialact.slots.accounting.modifiers import HARMLESS, RECURRENCE, modifiers_of
 from dialact.slots.accounting.reading import (
@@ -12,7 +13,6 @@ from dialact.slots.accounting.reading import (
     Reading,
     Value,
     is_a_value,
-    is_function_word,
     two_values,
 )
 from dialact.slots.accounting.unlisted import unlisted

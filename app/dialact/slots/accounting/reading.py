@@ -5,7 +5,6 @@ from collections.abc import Container
 from msgspec import Struct
 
 from dialact.acts import Item
-from dialact.features.phrasing import class_of
 from dialact.result import Resolved
 from dialact.slots.mentions import Slots
 from dialact.slots.sentence import Sentence
@@ -45,10 +44,6 @@ class Objection(Struct, frozen=True, gc=False):
     slot: str | None
     start: int
     end: int
-
-
-def is_function_word(word: str) -> bool:
-    return class_of(word).isupper()
 
 
 def is_a_value(place: int, reading: Reading, slots: Slots) -> bool:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from dialact.features.phrasing import is_function_word
 from dialact.input.tokens import Words
 from dialact.slots.accounting.modifiers import modifiers_of
-from dialact.slots.accounting.reading import UNITS, Objection, Reading, is_a_value, is_function_word
+from dialact.slots.accounting.reading import UNITS, Objection, Reading, is_a_value
 from dialact.slots.mentions import Slots
 
 _LONGEST_UNLISTED = 3  # words

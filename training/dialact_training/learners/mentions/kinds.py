@@ -12,7 +12,6 @@ from dialact.slots.typed.ranges import find_ranges
 from dialact_training.data.dataset import Dataset, Example, Span
 from dialact_training.teaching.names import PERSONAL
 
-# Such a slot's values are callers' own, however often a few of them recur in the examples.
 _MOSTLY = 0.8
 # Values keep recurring if there are this many mentions, and hardly any is of a new value.
 _ENOUGH_MENTIONS, _MOST_NEW, _LEAST_REPEATS = 30, 0.02, 6
